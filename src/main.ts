@@ -1,0 +1,82 @@
+#!/usr/bin/env node
+// The command line. A command's code is loaded only when it runs, so `serve` never pays for the AWS SDK.
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { InputError } from './pod/input-error.ts';
+import { printable } from './pod/text.ts';
+import { readSwitch } from './pod/values.ts';
+
+function wholeNumber(max: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) > max) throw new InvalidArgumentError(`Give a number from 0 to ${max}.`);
+    return Number(text);
+  };
+}
+
+const port = (flags: string, description: string, fallback: number): Option =>
+  new Option(flags, description).argParser(wholeNumber(65_535)).default(fallback);
+
+const configFlag = (): Option => new Option('--config <file>', 'the configuration file');
+
+const clusterFlags = (): Option[] => [
+  new Option('--kubeconfig <file>', 'the kubeconfig (default: as kubectl, or the service account in a pod)'),
+  new Option('--context <name>', 'the context in the kubeconfig'),
+];
+
+const daemonFlags = (): Option[] => [
+  configFlag(),
+  new Option('--host <address>', 'the address to listen on').default('127.0.0.1'),
+  port('--ops-port <port>', 'the port of /healthz, /readyz and /metrics', 9090),
+  new Option('--log-level <level>', 'the least severe level that is logged')
+    .choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
+    .default('info'),
+  ...clusterFlags(),
+];
+
+const diagnosisFlags = (): Option[] => [
+  new Option('-n, --namespace <name>', 'look at this namespace'),
+  new Option('-A, --all-namespaces', 'look at every namespace').conflicts('namespace'),
+  new Option('-o, --output <format>', 'the form of the report').choices(['text', 'json']).default('text'),
+  ...clusterFlags(),
+];
+
+/** Lets each flag be given as PODWIRE_<FLAG>. */
+const withVariables = (options: Option[]): Option[] =>
+  options.map((option) => option.env(`PODWIRE_${option.name().toUpperCase().replaceAll('-', '_')}`));
+
+/** Commander takes any value of a switch's variable for "on", even `false`. */
+function readSwitchVariables(command: Command): void {
+  for (const option of command.options) {
+    const key = option.attributeName();
+    if (!option.isBoolean() || !option.envVar || command.getOptionValueSource(key) !== 'env') continue;
+    const text = process.env[option.envVar] || '0';
+    const value = text === '1' || (text !== '0' && readSwitch(text));
+    if (value === undefined) throw new InputError(`${option.envVar} must be true or false`);
+    command.setOptionValue(key, value);
+  }
+}
+
+const program = new Command('podwire')
+  .description('Wires new pods: identity variables, no service links, fewer DNS queries, a service description.')
+  .version(manifest.version)
+  .addHelpText('after', '\nExample:\n  podwire preview -o diff deployment.yaml')
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride()
+  .hook('preAction', (_program, command) => readSwitchVariables(command));
+
+function define(usage: string, description: string, options: Option[], examples: string[]): Command {
+  const command = program.command(usage).description(description);
+  for (const option of options) command.addOption(option);
+  return command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
+}
+
+// COMMANDS
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  if (!(error instanceof InputError)) throw error;
+  for (const line of error.message.split('\n')) process.stderr.write(`podwire: ${printable(line)}\n`);
+  process.exit(2);
+}

@@ -1,0 +1,25 @@
+import type { Maybe, Metadata, StringMap } from './types.ts';
+import { readSwitch } from './values.ts';
+
+/** The label that opts in or out, and the annotation that opts out. */
+export const INJECT = 'podwire.io/inject';
+
+/** The only label values that the webhook's selectors take; the API server compares them exactly. */
+export const ENABLED_VALUES: readonly string[] = ['enabled', 'true'];
+export const DISABLED_VALUES: readonly string[] = ['disabled', 'false'];
+
+export const labelEnables = (labels: Maybe<StringMap>): boolean => ENABLED_VALUES.includes(labels?.[INJECT] ?? '');
+export const labelDisables = (labels: Maybe<StringMap>): boolean => DISABLED_VALUES.includes(labels?.[INJECT] ?? '');
+
+/** How an object asks to be left alone, if it does. A label such as `off` escapes the selectors, but is honoured. */
+export function optOut(metadata: Maybe<Metadata>): 'label' | 'annotation' | undefined {
+  if (readSwitch(metadata?.labels?.[INJECT] ?? '') === false) return 'label';
+  if (readSwitch(metadata?.annotations?.[INJECT] ?? '') === false) return 'annotation';
+  return undefined;
+}
+
+/** Whether podwire acts on an object, by its own metadata and its namespace's labels. */
+export function isOptedIn(metadata: Maybe<Metadata>, namespaceLabels: Maybe<StringMap>): boolean {
+  if (labelDisables(namespaceLabels) || optOut(metadata)) return false;
+  return labelEnables(namespaceLabels) || labelEnables(metadata?.labels);
+}

@@ -1,0 +1,58 @@
+// Values as people type them, in annotations and in the configuration. A reader gives undefined for a bad one.
+
+const SWITCHES = new Map([
+  ...['true', 'yes', 'on', 'enabled'].map((word) => [word, true] as const),
+  ...['false', 'no', 'off', 'disabled'].map((word) => [word, false] as const),
+]);
+
+export const SWITCH_WORDS: readonly string[] = [...SWITCHES.keys()];
+
+export const readSwitch = (text: string): boolean | undefined => SWITCHES.get(text.trim().toLowerCase());
+
+/** Resolvers cap ndots here. */
+export const MAX_NDOTS = 15;
+
+export function readNdots(text: string): number | undefined {
+  const digits = text.trim();
+  return /^\d{1,3}$/.test(digits) && Number(digits) <= MAX_NDOTS ? Number(digits) : undefined;
+}
+
+/** Items between commas, spaces or line breaks. A space after `+` or `-`, or round `:`, splits nothing. */
+export function readList(text: string): string[] {
+  return text
+    .replace(/\s+/g, ' ')
+    .replace(/ ?: ?/g, ':')
+    .replace(/(?<=^|[ ,])([+-]) /g, '$1')
+    .split(/[ ,]/)
+    .filter((item) => item !== '');
+}
+
+const LABEL = '[a-zA-Z0-9](?:[-a-zA-Z0-9]{0,61}[a-zA-Z0-9])?';
+
+/** What every supported Kubernetes takes as a search domain, but in any case and with a dot at either end. */
+export const DOMAIN = new RegExp(`^\\.?${LABEL}(?:\\.${LABEL})*\\.?$`);
+export const MAX_DOMAIN_LENGTH = 253;
+
+export const tidyDomain = (text: string): string => text.toLowerCase().replace(/^\.|\.$/g, '');
+
+export function readDomain(text: string): string | undefined {
+  const typed = text.trim();
+  const domain = tidyDomain(typed);
+  return domain.length <= MAX_DOMAIN_LENGTH && DOMAIN.test(typed) ? domain : undefined;
+}
+
+export interface ResolverOption {
+  name: string;
+  value?: string;
+}
+
+/** The API server does not check an option, and the kubelet writes it into resolv.conf as it is. */
+export const RESOLVER_OPTION = /^[a-zA-Z][a-zA-Z0-9_-]{0,63}(?::[a-zA-Z0-9_.-]{1,64})?$/;
+
+export function splitOption(text: string): ResolverOption {
+  const [name = '', value] = text.toLowerCase().split(':');
+  return value === undefined ? { name } : { name, value };
+}
+
+export const readOption = (text: string): ResolverOption | undefined =>
+  RESOLVER_OPTION.test(text) ? splitOption(text) : undefined;

@@ -1,0 +1,38 @@
+import { asPod, isRecord, ShapeError } from './shape.ts';
+import type { Pod } from './types.ts';
+
+const TEMPLATE = ['spec', 'template'];
+
+/** Where each kind keeps its pod, by `group/Kind`. Another group's kind of the same name is not a workload. */
+const POD_PATHS = new Map<string, readonly string[]>([
+  ['/Pod', []],
+  ['/PodTemplate', ['template']],
+  ['/ReplicationController', TEMPLATE],
+  ['apps/Deployment', TEMPLATE],
+  ['apps/StatefulSet', TEMPLATE],
+  ['apps/DaemonSet', TEMPLATE],
+  ['apps/ReplicaSet', TEMPLATE],
+  ['batch/Job', TEMPLATE],
+  ['batch/CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
+]);
+
+export interface FoundPod {
+  pod: Pod;
+  /** From the object down to the pod; empty for a Pod. */
+  path: readonly string[];
+}
+
+/** The pod or pod template in an object, or nothing for a kind that has none. Throws a ShapeError. */
+export function findPod(object: Record<string, unknown>): FoundPod | undefined {
+  const { apiVersion, kind } = object;
+  if (typeof apiVersion !== 'string' || typeof kind !== 'string') return undefined;
+  const path = POD_PATHS.get(`${apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))}/${kind}`);
+  if (!path) return undefined;
+
+  try {
+    const value = path.reduce<unknown>((parent, key) => (isRecord(parent) ? parent[key] : undefined), object);
+    return { pod: asPod(value), path };
+  } catch (error) {
+    throw error instanceof ShapeError ? error.under(...path) : error;
+  }
+}

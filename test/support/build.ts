@@ -1,0 +1,4 @@
+/** The tests of commands run the built program, as users do. */
+export async function setup() {
+  await import('../../scripts/build.js');
+}
