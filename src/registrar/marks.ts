@@ -1,0 +1,46 @@
+// What podwire stores with an entry to know it again. Every later release must read what this one writes.
+import { createHash } from 'node:crypto';
+import type { Entry, Instance } from './registry.ts';
+
+/** Keys that start with this are podwire's. An author's metadata never has one. */
+export const MARK_PREFIX = 'podwire-';
+
+const FORMAT = '1';
+
+export type Marks = Record<string, string>;
+
+/** Says whose a thing is. Enough for what holds entries: a catalog's node, or a Cloud Map service. */
+export const ownerMarks = (cluster: string): Marks => ({ 'podwire-cluster': cluster, 'podwire-format': FORMAT });
+
+/** A format that this release does not know belongs to a later one, and is left alone like a stranger's. */
+export const isOwn = (cluster: string, stored: Readonly<Partial<Marks>>): boolean =>
+  stored['podwire-cluster'] === cluster && stored['podwire-format'] === FORMAT;
+
+/** At most six pairs of printable ASCII, with values of under 400 characters. */
+export function marksFor(cluster: string, { source, resolved }: Entry): Marks {
+  return {
+    ...ownerMarks(cluster),
+    'podwire-source': `${source.kind}/${source.namespace}/${source.name}`,
+    'podwire-uid': source.uid,
+    ...(resolved && { 'podwire-hostname': resolved.hostname, 'podwire-first-seen': resolved.firstSeen }),
+  };
+}
+
+/** What the marks among an entry's metadata say, or nothing if it is not this cluster's. */
+export function readMarks(
+  cluster: string,
+  stored: Readonly<Partial<Marks>>,
+): Pick<Instance, 'uid' | 'resolved'> | undefined {
+  if (!isOwn(cluster, stored)) return undefined;
+  const { 'podwire-uid': uid = '', 'podwire-hostname': hostname, 'podwire-first-seen': firstSeen } = stored;
+  return { uid, resolved: hostname && firstSeen ? { hostname, firstSeen } : undefined };
+}
+
+/** A digest of some values and of metadata, whose order does not count. */
+export function fingerprint(values: readonly unknown[], metadata: Readonly<Partial<Marks>> = {}): string {
+  const pairs = Object.entries(metadata).sort(([a], [b]) => (a < b ? -1 : 1));
+  return createHash('sha256')
+    .update(JSON.stringify([values, pairs]))
+    .digest('hex')
+    .slice(0, 24);
+}
