@@ -1,0 +1,121 @@
+// Finds the cluster as kubectl does. The library's own search differs: it stops at a missing file or a repeated name
+// in KUBECONFIG, lets the last file win, ignores `tokenFile`, and falls back to localhost:8080.
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { parse } from 'yaml';
+import { InputError, messageOf } from '../pod/input-error.ts';
+import { isRecord } from '../pod/shape.ts';
+import { nearest, quote } from '../pod/text.ts';
+import { proxyFor } from './proxy.ts';
+
+export interface ClusterFlags {
+  kubeconfig?: string | undefined;
+  context?: string | undefined;
+}
+
+type Fields = Record<string, unknown>;
+type Source = { folder: string; content: Fields };
+
+const TOKEN_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
+
+/** A KubeConfig whose current context has a cluster and a user. */
+export function loadKubeconfig(flags: ClusterFlags, env: NodeJS.ProcessEnv): KubeConfig {
+  const config = new KubeConfig();
+  const sources = filesFor(flags, env).map(readSource);
+  const context = flags.context ?? sources.map(({ content }) => content['current-context']).find(Boolean);
+  if (typeof context === 'string') config.loadFromString(JSON.stringify(select(sources, context)));
+  else if (env.KUBERNETES_SERVICE_HOST && existsSync(TOKEN_FILE)) config.loadFromCluster();
+  else throw new InputError('no cluster is configured: set KUBECONFIG, or give --kubeconfig or --context');
+
+  config.clusters = config.clusters.map((cluster) => {
+    const server = new URL(cluster.server);
+    return {
+      ...cluster,
+      proxyUrl: cluster.proxyUrl ?? proxyFor(server, env),
+      // The library refuses plain HTTP, such as `kubectl proxy` serves, unless this is set.
+      skipTLSVerify: cluster.skipTLSVerify || server.protocol === 'http:',
+    };
+  });
+  return config;
+}
+
+function filesFor({ kubeconfig }: ClusterFlags, env: NodeJS.ProcessEnv): string[] {
+  if (kubeconfig) return [kubeconfig];
+  const listed = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [join(env.HOME ?? homedir(), '.kube', 'config')];
+  return listed.filter((file) => existsSync(file));
+}
+
+function readSource(file: string): Source {
+  try {
+    // Without prettyErrors a message quotes no line of the file, which may hold a token.
+    const content: unknown = parse(readFileSync(file, 'utf8'), { uniqueKeys: false, merge: true, prettyErrors: false });
+    if (content != null && !isRecord(content)) throw new Error('it is not a kubeconfig');
+    return { folder: dirname(file), content: content ?? {} };
+  } catch (error) {
+    throw new InputError(`cannot read the kubeconfig ${file}: ${messageOf(error)}`);
+  }
+}
+
+/** The entries of one kind by name, with absolute paths. The first file that has a name wins. */
+function entries(sources: Source[], kind: 'context' | 'cluster' | 'user'): Map<string, Fields> {
+  const found = new Map<string, Fields>();
+  for (const { folder, content } of sources) {
+    const list = content[`${kind}s`];
+    for (const entry of Array.isArray(list) ? list.filter(isRecord) : []) {
+      const fields = entry[kind];
+      const name = String(entry.name);
+      if (isRecord(fields) && !found.has(name)) found.set(name, withAbsolutePaths(fields, folder));
+    }
+  }
+  return found;
+}
+
+function withAbsolutePaths(fields: Fields, folder: string): Fields {
+  const result = { ...fields };
+  for (const key of PATH_KEYS) {
+    const file = fields[key];
+    if (typeof file === 'string' && file) result[key] = resolve(folder, file);
+  }
+  const { exec } = fields;
+  if (isRecord(exec) && typeof exec.command === 'string' && exec.command.includes('/')) {
+    result.exec = { ...exec, command: resolve(folder, exec.command) };
+  }
+  return result;
+}
+
+/** A kubeconfig of one context. */
+function select(sources: Source[], name: string): Fields {
+  const contexts = entries(sources, 'context');
+  const context = contexts.get(name);
+  if (!context) {
+    const choice = nearest(name, contexts.keys());
+    const hint = choice === undefined ? 'set KUBECONFIG or give --kubeconfig' : `did you mean ${quote(choice, 120)}?`;
+    throw new InputError(`the kubeconfig has no context ${quote(name, 120)}; ${hint}`);
+  }
+  const cluster = entries(sources, 'cluster').get(String(context.cluster));
+  const server = typeof cluster?.server === 'string' ? cluster.server : '';
+  if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
+    throw new InputError(`the kubeconfig's context ${quote(name, 120)} has no cluster with an https:// server`);
+  }
+  // Like kubectl, send no credentials in the clear.
+  const user = server.startsWith('https:') ? entries(sources, 'user').get(String(context.user)) : undefined;
+  return {
+    'current-context': name,
+    contexts: [{ name, context: { ...context, cluster: name, user: name } }],
+    clusters: [{ name, cluster }],
+    users: [{ name, user: forLibrary(user ?? {}) }],
+  };
+}
+
+function forLibrary(user: Fields): Fields {
+  const { tokenFile, exec } = user;
+  if (tokenFile) return { ...user, token: undefined, 'auth-provider': { name: 'tokenFile', config: { tokenFile } } };
+  if (!isRecord(exec)) return user;
+  // Plugins read from this variable which version to answer in, and that nobody is there to be asked.
+  const value = JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false } });
+  const given: unknown[] = Array.isArray(exec.env) ? exec.env : [];
+  return { ...user, exec: { ...exec, env: [...given, { name: 'KUBERNETES_EXEC_INFO', value }] } };
+}

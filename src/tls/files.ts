@@ -1,0 +1,79 @@
+// The operator's own certificate, or cert-manager's.
+import { readFileSync } from 'node:fs';
+import { createSecureContext } from 'node:tls';
+import { watchFiles } from '../kube/mounted.ts';
+import { InputError, messageOf } from '../pod/input-error.ts';
+import { checkPair, type Pair, validityOf } from './pair.ts';
+import type { CertificateListener, CertificateSource } from './source.ts';
+
+function readPair([cert, key]: Buffer[]): Pair {
+  const pair = { cert: String(cert), key: String(key) };
+  checkPair(pair);
+  // This also refuses a broken chain, and a key too weak to serve.
+  createSecureContext(pair);
+  return pair;
+}
+
+function whyOutOfDate(pair: Pair): string | undefined {
+  const { from, to } = validityOf(pair.cert);
+  if (Date.now() > to) return `the certificate expired at ${new Date(to).toISOString()}`;
+  return Date.now() < from ? `the certificate is not valid until ${new Date(from).toISOString()}` : undefined;
+}
+
+export function serveFiles(certFile: string, keyFile: string, { log, onPair }: CertificateListener): CertificateSource {
+  let known: Buffer[];
+  let serving: Pair;
+  try {
+    known = [readFileSync(certFile), readFileSync(keyFile)];
+    serving = readPair(known);
+  } catch (error) {
+    throw new InputError(`cannot use --tls-cert ${certFile} with --tls-key ${keyFile}: ${messageOf(error)}`);
+  }
+  onPair(serving);
+  const reason = whyOutOfDate(serving);
+  if (reason) log.warn({ file: certFile, reason }, 'not ready until the certificate is valid');
+
+  /** A good pair whose time has not come, as when the issuer's clock is ahead. */
+  let early: NodeJS.Timeout | undefined;
+
+  function offer(pair: Pair): void {
+    const fault = whyOutOfDate(pair);
+    if (fault && !whyOutOfDate(serving)) {
+      const wait = validityOf(pair.cert).from - Date.now();
+      if (wait < -1000) throw new Error(fault);
+      log.warn({ file: certFile, reason: fault }, 'the last certificate stays in use until the new one is valid');
+      early = setTimeout(() => attempt(pair), Math.min(wait + 1, 3_600_000)).unref();
+      return;
+    }
+    onPair(pair);
+    serving = pair;
+    log.info({ file: certFile, expires: new Date(validityOf(pair.cert).to) }, 'serving a new certificate');
+  }
+
+  const onError = (error: unknown): void =>
+    log.error({ file: certFile, reason: messageOf(error) }, 'cannot use the new certificate; the last good one stays');
+
+  function attempt(pair: Pair): void {
+    try {
+      offer(pair);
+    } catch (error) {
+      onError(error);
+    }
+  }
+
+  const watch = watchFiles([certFile, keyFile], {
+    known,
+    onError,
+    onChange(contents) {
+      clearTimeout(early);
+      offer(readPair(contents));
+    },
+  });
+  return {
+    whyUnready: () => whyOutOfDate(serving),
+    stop() {
+      clearTimeout(early);
+      watch.stop();
+    },
+  };
+}
