@@ -1,0 +1,66 @@
+// cloudmap://NAMESPACE. This file brings the AWS SDK with it, so it is only ever imported on demand.
+import type { Listing, Registry, RegistryOptions } from '../registry.ts';
+import { connect, inTurns } from './cloudmap/api.ts';
+import { hasCode, ignoring } from './cloudmap/errors.ts';
+import { type CloudMapInstance, keyOf, readInstance, shapeEntry } from './cloudmap/instance.ts';
+import { type Service, Services } from './cloudmap/services.ts';
+import { Writer } from './cloudmap/writer.ts';
+
+/** `namespace` is a name or an id. */
+export async function openCloudMap(namespace: string, options: RegistryOptions): Promise<Registry<CloudMapInstance>> {
+  const { cluster } = options;
+  const api = await connect(options);
+  const services = new Services(api, namespace, cluster);
+  const writer = new Writer(api, services);
+
+  async function readHealth({ id: ServiceId }: Service, own: CloudMapInstance[]): Promise<void> {
+    const pages = await api.pages('GetInstancesHealthStatus', { ServiceId }).catch(ignoring('InstanceNotFound'));
+    const statuses = new Map(pages?.flatMap((page) => Object.entries(page.Status ?? {})));
+    for (const instance of own) {
+      const status = statuses.get(instance.id);
+      const shown = status === 'HEALTHY' || (status !== 'UNHEALTHY' && instance.ready);
+      instance.ready = writer.justWritten(instance.key) ?? shown;
+    }
+  }
+
+  // DiscoverInstances would give the health too, but it lags and filters.
+  async function readService(service: Service): Promise<Listing<CloudMapInstance>> {
+    const pages = await api.pages('ListInstances', { ServiceId: service.id });
+    const listed = new Map(pages.flatMap((page) => page.Instances ?? []).map((one) => [one.Id ?? '', one.Attributes]));
+    const { own, foreign }: Listing<CloudMapInstance> = { own: [], foreign: [] };
+    for (const [id, attributes = {}] of listed) {
+      const instance = readInstance(cluster, service, id, attributes);
+      if (instance) own.push(instance);
+      else foreign.push(keyOf(service.key, id));
+    }
+    if (listed.size === 0) services.perhapsEmpty(service);
+    if (service.customHealth && own.length > 0) await readHealth(service, own);
+    return { own, foreign };
+  }
+
+  return {
+    // Most of a write is spent waiting for its operation.
+    concurrency: 32,
+    // A list costs up to two calls a service, from a quota that the whole account shares.
+    relistMs: 5 * 60_000,
+
+    async list() {
+      const listing: Listing<CloudMapInstance> = { own: [], foreign: [] };
+      await inTurns(await services.list(), async (service) => {
+        try {
+          const { own, foreign } = await readService(service);
+          listing.own.push(...own);
+          listing.foreign.push(...foreign);
+        } catch (error) {
+          if (!hasCode(error, 'ServiceNotFound')) throw error;
+          services.forget(service);
+        }
+      });
+      return listing;
+    },
+    shape: (entry) => shapeEntry(cluster, entry, services.keyOf(entry.name), services.get(entry.name)),
+    put: (instance, held) => writer.put(instance, held),
+    remove: (held) => writer.remove(held),
+    upkeep: (wanted) => services.sweep(wanted),
+  };
+}

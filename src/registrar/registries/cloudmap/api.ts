@@ -1,0 +1,128 @@
+// Calls to Cloud Map through the SDK: paced, tried again where that helps, and ended by the signal.
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  CreateServiceCommand,
+  DeleteServiceCommand,
+  DeregisterInstanceCommand,
+  GetInstancesHealthStatusCommand,
+  GetNamespaceCommand,
+  GetOperationCommand,
+  GetServiceCommand,
+  ListInstancesCommand,
+  ListNamespacesCommand,
+  ListServicesCommand,
+  RegisterInstanceCommand,
+  ServiceDiscoveryClient,
+  UpdateInstanceCustomHealthStatusCommand,
+} from '@aws-sdk/client-servicediscovery';
+import { InputError } from '../../../pod/input-error.ts';
+import type { Log } from '../../../telemetry/log.ts';
+import type { RegistryOptions } from '../../registry.ts';
+import { callError, credentialsError, kindOf, reasonOf } from './errors.ts';
+import { Pace } from './pace.ts';
+
+/** Every action that podwire uses. A test holds the manual's IAM policy to this list. */
+export const COMMANDS = {
+  CreateService: CreateServiceCommand,
+  DeleteService: DeleteServiceCommand,
+  DeregisterInstance: DeregisterInstanceCommand,
+  GetInstancesHealthStatus: GetInstancesHealthStatusCommand,
+  GetNamespace: GetNamespaceCommand,
+  GetOperation: GetOperationCommand,
+  GetService: GetServiceCommand,
+  ListInstances: ListInstancesCommand,
+  ListNamespaces: ListNamespacesCommand,
+  ListServices: ListServicesCommand,
+  RegisterInstance: RegisterInstanceCommand,
+  UpdateInstanceCustomHealthStatus: UpdateInstanceCustomHealthStatusCommand,
+};
+
+type Action = keyof typeof COMMANDS;
+type Command<A extends Action> = InstanceType<(typeof COMMANDS)[A]>;
+type Input<A extends Action> = Command<A>['input'];
+type Output<A extends Action> = Awaited<ReturnType<ReturnType<Command<A>['resolveMiddleware']>>>['output'];
+
+export interface Api {
+  readonly region: string;
+  readonly log: Log;
+  /** Throws a CallError. */
+  call<A extends Action>(action: A, input: Input<A>): Promise<Output<A>>;
+  /** The answer for every page. One may be empty and still not be the last. */
+  pages<A extends Action & (`List${string}` | 'GetInstancesHealthStatus')>(
+    action: A,
+    input: Input<A>,
+  ): Promise<Output<A>[]>;
+  wait(ms: number): Promise<void>;
+}
+
+/** One list can be thousands of calls, and would seldom finish if each had a single try. */
+const TRIES = { throttled: 8, passing: 3, final: 1 };
+
+export async function connect({ log, signal: given }: RegistryOptions): Promise<Api> {
+  // The warning is about later releases of the SDK, and the bundle carries this one.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  const client = new ServiceDiscoveryClient({
+    maxAttempts: 1,
+    requestHandler: { connectionTimeout: 10_000, requestTimeout: 30_000, throwOnRequestTimeout: true },
+  });
+  const region = await client.config.region().catch((error: unknown) => {
+    throw new InputError(`cloudmap:// needs an AWS region (${reasonOf(error)}); set AWS_REGION`);
+  });
+
+  // Each call and each wait listens, which is more than Node.js expects of one signal.
+  const signal = AbortSignal.any([given]);
+  setMaxListeners(0, signal);
+  signal.addEventListener('abort', () => client.destroy());
+  const pace = new Pace(signal);
+  const wait = (ms: number) => sleep(ms, undefined, { signal });
+
+  async function call<A extends Action>(action: A, input: Input<A>): Promise<Output<A>> {
+    // Asked for apart, so that what STS refuses is not taken for a right that is missing in Cloud Map.
+    await client.config.credentials().catch((error: unknown) => {
+      throw credentialsError(error);
+    });
+    for (let tries = 1; ; tries++) {
+      const startedAt = await pace.turn();
+      signal.throwIfAborted();
+      try {
+        // The compiler cannot see that the command and the input belong to the same action.
+        const Command = COMMANDS[action] as unknown as new (input: Input<A>) => ListServicesCommand;
+        const output = await client.send(new Command(input), { abortSignal: signal });
+        pace.accepted();
+        return output;
+      } catch (error) {
+        signal.throwIfAborted();
+        const kind = kindOf(error);
+        log.debug({ action, tries, error: reasonOf(error) }, 'a call to Cloud Map failed');
+        if (kind === 'throttled') pace.throttled(startedAt);
+        if (tries >= TRIES[kind]) throw callError(action, error);
+        if (kind === 'passing') await wait(100 * tries);
+      }
+    }
+  }
+
+  const pages: Api['pages'] = async (action, input) => {
+    const answers = [await call(action, input)];
+    for (let NextToken = answers[0]?.NextToken; NextToken; NextToken = answers.at(-1)?.NextToken) {
+      answers.push(await call(action, { ...input, NextToken }));
+    }
+    return answers;
+  };
+
+  return { region, log, call, pages, wait };
+}
+
+/** Does a job for each item, a few at a time. After a failure it starts no more, and lets the others end. */
+export async function inTurns<T>(items: readonly T[], job: (item: T) => Promise<void>): Promise<void> {
+  const waiting = items.values();
+  const errors: unknown[] = [];
+  const work = async () => {
+    for (const item of waiting) {
+      if (errors.length > 0) return;
+      await job(item).catch((error: unknown) => errors.push(error));
+    }
+  };
+  await Promise.all(Array.from({ length: 4 }, work));
+  if (errors.length > 0) throw errors[0];
+}

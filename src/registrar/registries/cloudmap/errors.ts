@@ -1,0 +1,69 @@
+// What the SDK throws, sorted by what to do about it and put in an operator's words.
+import { messageOf } from '../../../pod/input-error.ts';
+import { clip } from '../../../pod/text.ts';
+
+const THROTTLING = ['ThrottlingException', 'Throttling', 'RequestLimitExceeded', 'TooManyRequestsException'];
+const BAD_CREDENTIALS = ['UnrecognizedClientException', 'InvalidSignatureException', 'ExpiredTokenException'];
+
+/** The parts of the SDK's errors that are read here. */
+interface SdkError extends Error {
+  code?: string;
+  $metadata?: { httpStatusCode?: number };
+  DuplicateOperationId?: string;
+  ServiceId?: string;
+}
+
+/** A call that failed. `code` is AWS's name for the cause, such as ServiceNotFound. */
+export class CallError extends Error {
+  readonly code: string;
+  /** The operation or the service that was in the way. */
+  readonly obstacle: string | undefined;
+
+  constructor(message: string, code: string, obstacle?: string) {
+    super(message);
+    this.code = code;
+    this.obstacle = obstacle;
+  }
+}
+
+export const hasCode = (error: unknown, ...codes: string[]): error is CallError =>
+  error instanceof CallError && codes.includes(error.code);
+
+/** For `catch`: nothing in place of these errors. */
+export const ignoring =
+  (...codes: string[]) =>
+  (error: unknown): undefined => {
+    if (!hasCode(error, ...codes)) throw error;
+  };
+
+const asSdkError = (thrown: unknown): SdkError => (thrown instanceof Error ? thrown : new Error(String(thrown)));
+
+/** Only the first line: AWS follows a bad signature with the whole signed request, session token and all. */
+export const reasonOf = (thrown: unknown): string =>
+  clip(messageOf(thrown).split('\n')[0] || (asSdkError(thrown).code ?? 'no reason given'), 500);
+
+export function kindOf(thrown: unknown): 'throttled' | 'passing' | 'final' {
+  const { name, $metadata } = asSdkError(thrown);
+  const status = $metadata?.httpStatusCode;
+  if (THROTTLING.includes(name) || status === 429) return 'throttled';
+  return status === undefined || status >= 500 ? 'passing' : 'final';
+}
+
+export function credentialsError(thrown: unknown): CallError {
+  const advice = "give podwire's service account an IAM role, with IRSA or Pod Identity";
+  return new CallError(`cannot get AWS credentials (${reasonOf(thrown)}); ${advice}`, 'NoCredentials');
+}
+
+export function callError(action: string, thrown: unknown): CallError {
+  const { name, $metadata, DuplicateOperationId, ServiceId } = asSdkError(thrown);
+  const reason = reasonOf(thrown);
+  if (name === 'AccessDeniedException' || name === 'AccessDenied') {
+    // Cloud Map also calls Route 53 with the caller's rights, and then names that action.
+    const right = /perform: ([\w-]+:\w+)/.exec(reason)?.[1] ?? `servicediscovery:${action}`;
+    return new CallError(`AWS denied ${right}; allow it in the IAM policy of podwire's role`, 'AccessDenied');
+  }
+  if (BAD_CREDENTIALS.includes(name)) return new CallError(`AWS refused podwire's credentials: ${reason}`, name);
+  if (kindOf(thrown) === 'throttled') return new CallError(`Cloud Map keeps throttling ${action}`, name);
+  if (!$metadata?.httpStatusCode) return new CallError(`no answer from Cloud Map to ${action}: ${reason}`, name);
+  return new CallError(`Cloud Map answered ${action} with ${name}: ${reason}`, name, DuplicateOperationId ?? ServiceId);
+}

@@ -1,0 +1,81 @@
+// Entries and listed instances, each brought to the form in which they are compared. No I/O.
+import { createHash } from 'node:crypto';
+import { quote } from '../../../pod/text.ts';
+import { fingerprint, readMarks } from '../../marks.ts';
+import type { Entry, Instance, Shaped } from '../../registry.ts';
+import { type Attributes, attributesFor, INITIAL_HEALTH } from './attributes.ts';
+import type { Service } from './services.ts';
+
+export interface CloudMapInstance extends Instance {
+  id: string;
+  /** Only on one from `shape`: a listed instance is never written. */
+  attributes?: Attributes;
+}
+
+const NAME_PART = /^(?:\w[\w-]{0,61}\w|[a-z0-9])$/i;
+const isServiceName = (name: string) => name.length <= 127 && name.split('.').every((part) => NAME_PART.test(part));
+
+/** An id becomes the first labels of an SRV record's target, so one that is no DNS name gives way to its digest. */
+const instanceId = (id: string): string =>
+  /^[\w-]{1,63}(?:\.[\w-]{1,63})*$/.test(id) ? id : createHash('sha256').update(id).digest('hex').slice(0, 40);
+
+/** No service's name has a slash. */
+export const keyOf = (serviceKey: string, id: string): string => `${serviceKey}/${id}`;
+
+/** Why a service's record types, which are fixed when it is made, cannot take this address. */
+export function misfit({ name, records }: Service, address: string): string | undefined {
+  const start = `the Cloud Map service ${quote(name, 127)} has`;
+  const remedy = 'use another name, or make the service again with an SRV record';
+  if (records.includes('CNAME')) return `${start} a CNAME record, which takes no address; ${remedy}`;
+  if (records.includes('A') && records.includes('AAAA')) {
+    return `${start} A and AAAA records, and an entry has only one address; ${remedy}`;
+  }
+  const [record, family] = address.includes(':') ? ['A', 'IPv6'] : ['AAAA', 'IPv4'];
+  return records.includes(record)
+    ? `${start} an ${record} record, which takes no ${family} address; ${remedy}`
+    : undefined;
+}
+
+/** `service` is nothing if it is yet to be made, and will then take any entry. */
+export function shapeEntry(
+  cluster: string,
+  entry: Entry,
+  serviceKey: string,
+  service: Service | undefined,
+): Shaped<CloudMapInstance> {
+  const { name, address, port, ready, resolved } = entry;
+  const refusal = isServiceName(name)
+    ? service && misfit(service, address)
+    : `${quote(name)} cannot name a Cloud Map service; use up to 127 letters, digits, "_" and inner "-", with a dot at least every 63`;
+  if (refusal) return { problems: [{ reason: 'NotRegistered', message: refusal }] };
+  if (!ready && service?.customHealth === false) return { problems: [] };
+
+  const id = instanceId(entry.id);
+  const { attributes, problems } = attributesFor(cluster, entry);
+  const place = { key: keyOf(serviceKey, id), id, uid: entry.source.uid, name };
+  return {
+    instance: { ...place, address, port, ready, resolved, attributes, fingerprint: fingerprint([], attributes) },
+    problems,
+  };
+}
+
+/** A listed instance, if it is this cluster's. `ready` is what it started with. */
+export function readInstance(
+  cluster: string,
+  service: Service,
+  id: string,
+  { [INITIAL_HEALTH]: initialHealth, ...attributes }: Attributes,
+): CloudMapInstance | undefined {
+  const marks = readMarks(cluster, attributes);
+  if (!marks) return undefined;
+  return {
+    ...marks,
+    key: keyOf(service.key, id),
+    id,
+    name: service.name,
+    address: attributes.AWS_INSTANCE_IPV4 ?? attributes.AWS_INSTANCE_IPV6 ?? '',
+    port: Number(attributes.AWS_INSTANCE_PORT ?? 0),
+    ready: !service.customHealth || initialHealth !== 'UNHEALTHY',
+    fingerprint: fingerprint([], attributes),
+  };
+}

@@ -1,0 +1,76 @@
+// Registering and deregistering only start an operation, which ends later and can fail.
+import type { Operation } from '@aws-sdk/client-servicediscovery';
+import { EntryError } from '../../registry.ts';
+import type { Api } from './api.ts';
+import { hasCode, ignoring, reasonOf } from './errors.ts';
+
+const FIRST_POLL_MS = 200;
+const SLOWEST_POLL_MS = 5000;
+/** Then the source gives up its turn. Its next try goes on waiting for the same operation. */
+const PATIENCE_MS = 10 * 60_000;
+/** How often to ask again for an operation that is not found, or to submit again behind another's. */
+const TRIES = 4;
+
+/** These would fail any instance's operation. */
+const GENERAL_FAILURES = ['ACCESS_DENIED', 'EXPIRED_TOKEN', 'HOSTED_ZONE_NOT_FOUND', 'THROTTLED_REQUEST'];
+
+type Submit = () => Promise<{ OperationId?: string | undefined }>;
+
+/** Keeps each instance to one operation at a time. */
+export class Operations {
+  readonly #api: Api;
+  /** By instance, an operation whose end has not been seen. */
+  readonly #open = new Map<string, string>();
+
+  constructor(api: Api) {
+    this.#api = api;
+  }
+
+  /** Submits an operation for the instance with this key, and follows it to its end. */
+  async run(key: string, submit: Submit): Promise<void> {
+    const operation = await this.#follow(key, await this.#start(key, submit));
+    if (operation?.Status === 'SUCCESS') return;
+
+    const code = operation?.ErrorCode ?? 'no error code';
+    const reason = reasonOf(operation?.ErrorMessage ?? 'Cloud Map does not know the operation');
+    if (GENERAL_FAILURES.includes(code)) {
+      const advice = code === 'ACCESS_DENIED' ? "; allow the route53 actions in the IAM policy of podwire's role" : '';
+      throw new Error(`an operation in Cloud Map failed with ${code}: ${reason}${advice}`);
+    }
+    // The reason can hold a request's id, which would make each failure a new Event.
+    this.#api.log.warn({ key, operation: operation?.Id, code, error: reason }, 'an operation in Cloud Map failed');
+    throw new EntryError(`an operation in Cloud Map failed with ${code}; podwire's log has the reason`);
+  }
+
+  async #start(key: string, submit: Submit): Promise<string> {
+    let earlier = this.#open.get(key);
+    for (let tries = 1; tries <= TRIES; tries++) {
+      if (earlier) await this.#follow(key, earlier);
+      try {
+        return (await submit()).OperationId ?? '';
+      } catch (error) {
+        // The last leader started one, or an answer was lost. What it writes is not known, so submit after it.
+        if (!hasCode(error, 'DuplicateRequest')) throw error;
+        earlier = error.obstacle;
+        if (!earlier) await this.#api.wait(FIRST_POLL_MS * 2 ** tries);
+      }
+    }
+    throw new EntryError('Cloud Map is busy with another operation on this instance');
+  }
+
+  /** The operation once it has ended, or nothing if Cloud Map does not know it. */
+  async #follow(key: string, id: string): Promise<Operation | undefined> {
+    this.#open.set(key, id);
+    const deadline = performance.now() + PATIENCE_MS;
+    for (let polls = 1; performance.now() < deadline; polls++) {
+      await this.#api.wait(Math.min(SLOWEST_POLL_MS, FIRST_POLL_MS * 2 ** (polls - 1)));
+      const answer = await this.#api.call('GetOperation', { OperationId: id }).catch(ignoring('OperationNotFound'));
+      const status = answer?.Operation?.Status;
+      if (status === 'SUCCESS' || status === 'FAIL' || (!answer && polls >= TRIES)) {
+        this.#open.delete(key);
+        return answer?.Operation;
+      }
+    }
+    throw new EntryError(`an operation in Cloud Map has not ended after ${PATIENCE_MS / 60_000} minutes`);
+  }
+}

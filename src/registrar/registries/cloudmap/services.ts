@@ -1,0 +1,176 @@
+// The namespace's services: found, made when missing, and removed when podwire made them and they are empty.
+import type { CreateServiceRequest, ServiceSummary } from '@aws-sdk/client-servicediscovery';
+import { quote } from '../../../pod/text.ts';
+import { isOwn, ownerMarks } from '../../marks.ts';
+import { EntryError } from '../../registry.ts';
+import { type Api, inTurns } from './api.ts';
+import { hasCode, ignoring } from './errors.ts';
+import { findNamespace, type Namespace } from './namespace.ts';
+
+export interface Service {
+  /** Its name, as the namespace compares names. */
+  key: string;
+  id: string;
+  name: string;
+  /** The types of its DNS records. */
+  records: string[];
+  customHealth: boolean;
+  /** Whether this cluster's podwire made it. */
+  own: boolean;
+}
+
+/** Only SRV carries a port, and takes an address of either family. */
+const DNS_CONFIG: CreateServiceRequest['DnsConfig'] = {
+  RoutingPolicy: 'MULTIVALUE',
+  DnsRecords: [{ Type: 'SRV', TTL: 10 }],
+};
+
+// The marks are in the description, which comes with a list. Tags would cost a call a service, and two more rights.
+function descriptionFor(cluster: string): string {
+  const marks = Object.entries(ownerMarks(cluster)).map((pair) => pair.join('='));
+  return ['Made by podwire, which removes it once it is empty.', ...marks].join(' ');
+}
+
+const marksIn = (description = '') =>
+  Object.fromEntries([...description.matchAll(/(\S+)=(\S+)/g)].map(([, key = '', value]) => [key, value]));
+
+export class Services {
+  readonly #api: Api;
+  readonly #given: string;
+  readonly #cluster: string;
+  #namespace: Namespace | undefined;
+  readonly #known = new Map<string, Service>();
+  /** The creation or deletion that is under way for a name. */
+  readonly #changing = new Map<string, Promise<unknown>>();
+  /** How many writes are using each service. */
+  readonly #users = new Map<string, number>();
+  readonly #perhapsEmpty = new Set<string>();
+
+  constructor(api: Api, namespace: string, cluster: string) {
+    this.#api = api;
+    this.#given = namespace;
+    this.#cluster = cluster;
+  }
+
+  /** In a DNS namespace, names that differ only in case are one service. */
+  keyOf(name: string): string {
+    return this.#namespace?.dns ? name.toLowerCase() : name;
+  }
+
+  get(name: string): Service | undefined {
+    return this.#known.get(this.keyOf(name));
+  }
+
+  /** Reads the namespace and its services again. */
+  async list(): Promise<Service[]> {
+    const before = [...this.#known.values()];
+    this.#namespace = await findNamespace(this.#api, this.#given, this.#namespace);
+    const Filters = [{ Name: 'NAMESPACE_ID' as const, Values: [this.#namespace.id] }];
+    const pages = await this.#api.pages('ListServices', { Filters });
+    // One that was made meanwhile may be missing from the pages, and stays.
+    for (const service of before) this.forget(service);
+    return pages.flatMap((page) => page.Services ?? []).map((summary) => this.#learn(summary));
+  }
+
+  /** For a service that turned out to be gone. */
+  forget({ key, id }: Service): void {
+    if (this.#known.get(key)?.id === id) this.#known.delete(key);
+  }
+
+  /** Runs a write with the service of this name, which is made if it is missing, and not removed meanwhile. */
+  async using(name: string, write: (service: Service) => Promise<void>): Promise<void> {
+    const key = this.keyOf(name);
+    this.#users.set(key, (this.#users.get(key) ?? 0) + 1);
+    try {
+      while (this.#changing.has(key)) await this.#changing.get(key);
+      const service = this.#known.get(key) ?? (await this.#change(key, this.#create(name)));
+      await write(service).catch((error: unknown) => {
+        if (hasCode(error, 'ServiceNotFound')) this.forget(service);
+        throw error;
+      });
+    } finally {
+      const users = (this.#users.get(key) ?? 1) - 1;
+      if (users > 0) this.#users.set(key, users);
+      else this.#users.delete(key);
+    }
+  }
+
+  /** Has the next `sweep` look at this service. */
+  perhapsEmpty(service: Service): void {
+    if (service.own) this.#perhapsEmpty.add(service.key);
+  }
+
+  /** Removes the services that podwire made, that are empty, and in which nothing is wanted. */
+  async sweep(wanted: Iterable<{ name: string }>): Promise<void> {
+    if (this.#perhapsEmpty.size === 0) return;
+    for (const { name } of wanted) this.#perhapsEmpty.delete(this.keyOf(name));
+    await inTurns([...this.#perhapsEmpty], async (key) => {
+      if (this.#users.has(key)) return;
+      this.#perhapsEmpty.delete(key);
+      const service = this.#known.get(key);
+      if (!service?.own) return;
+      await this.#change(key, this.#deleteIfEmpty(service)).catch((error: unknown) => {
+        this.#perhapsEmpty.add(key);
+        throw error;
+      });
+    });
+  }
+
+  /** Holds back a name's writes until the change has ended. Its failure is its caller's alone. */
+  #change<T>(key: string, change: Promise<T>): Promise<T> {
+    const end = () => this.#changing.delete(key);
+    this.#changing.set(key, change.then(end, end));
+    return change;
+  }
+
+  #learn(summary: ServiceSummary): Service {
+    const { Id: id = '', Name: name = '' } = summary;
+    const service = {
+      key: this.keyOf(name),
+      id,
+      name,
+      records: summary.DnsConfig?.DnsRecords?.flatMap(({ Type }) => Type ?? []) ?? [],
+      customHealth: Boolean(summary.HealthCheckCustomConfig),
+      own: isOwn(this.#cluster, marksIn(summary.Description)),
+    };
+    this.#known.set(service.key, service);
+    return service;
+  }
+
+  async #create(name: string): Promise<Service> {
+    try {
+      const { Service: made = {} } = await this.#api.call('CreateService', {
+        NamespaceId: this.#namespace?.id,
+        Name: name,
+        Description: descriptionFor(this.#cluster),
+        // It cannot be added later. The threshold is always 1.
+        HealthCheckCustomConfig: { FailureThreshold: 1 },
+        ...(this.#namespace?.dns && { DnsConfig: DNS_CONFIG }),
+      });
+      this.#api.log.info({ name, id: made.Id }, 'made a Cloud Map service');
+      return this.#learn(made);
+    } catch (error) {
+      if (hasCode(error, 'ServiceAlreadyExists') && error.obstacle) {
+        return this.#learn((await this.#api.call('GetService', { Id: error.obstacle })).Service ?? {});
+      }
+      if (hasCode(error, 'NamespaceNotFound')) this.#namespace = await findNamespace(this.#api, this.#given, undefined);
+      // A role may be meant to use only the services that exist, and those must not wait for this one.
+      if (!hasCode(error, 'AccessDenied', 'ServiceAlreadyExists')) throw error;
+      throw new EntryError(`cannot make the Cloud Map service ${quote(name, 127)}: ${error.message}`);
+    }
+  }
+
+  async #deleteIfEmpty(service: Service): Promise<void> {
+    const { id, name } = service;
+    try {
+      const { Instances } = await this.#api.call('ListInstances', { ServiceId: id, MaxResults: 1 });
+      if (Instances?.length) return;
+      // Cloud Map refuses if someone has registered an instance since.
+      if (!(await this.#api.call('DeleteService', { Id: id }).catch(ignoring('ResourceInUse')))) return;
+      this.#api.log.info({ name, id }, 'removed an empty Cloud Map service');
+    } catch (error) {
+      if (!hasCode(error, 'ServiceNotFound')) throw error;
+    }
+    this.forget(service);
+  }
+}
