@@ -56,3 +56,6 @@ export function splitOption(text: string): ResolverOption {
 
 export const readOption = (text: string): ResolverOption | undefined =>
   RESOLVER_OPTION.test(text) ? splitOption(text) : undefined;
+
+/** A namespace's name ends up in resolv.conf, so nothing else may pass for one. */
+export const isNamespaceName = (text: string): boolean => /^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(text);

@@ -1,5 +1,5 @@
-import { asPod, isRecord, ShapeError } from './shape.ts';
-import type { Pod } from './types.ts';
+import { asMetadata, asPod, asRecord, at } from './shape.ts';
+import type { Metadata, Pod } from './types.ts';
 
 const TEMPLATE = ['spec', 'template'];
 
@@ -20,6 +20,8 @@ export interface FoundPod {
   pod: Pod;
   /** From the object down to the pod; empty for a Pod. */
   path: readonly string[];
+  /** The metadata on the way down: the workload's own, and that of a CronJob's job template. */
+  outer: readonly Metadata[];
 }
 
 /** The pod or pod template in an object, or nothing for a kind that has none. Throws a ShapeError. */
@@ -27,12 +29,14 @@ export function findPod(object: Record<string, unknown>): FoundPod | undefined {
   const { apiVersion, kind } = object;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return undefined;
   const path = POD_PATHS.get(`${apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))}/${kind}`);
-  if (!path) return undefined;
+  return path && descend(object, path, []);
+}
 
-  try {
-    const value = path.reduce<unknown>((parent, key) => (isRecord(parent) ? parent[key] : undefined), object);
-    return { pod: asPod(value), path };
-  } catch (error) {
-    throw error instanceof ShapeError ? error.under(...path) : error;
-  }
+function descend(value: unknown, rest: readonly string[], outer: Metadata[]): FoundPod {
+  const [key, ...below] = rest;
+  if (key === undefined) return { pod: asPod(value), path: [], outer };
+  const parent = asRecord(value);
+  const metadata = at('metadata', asMetadata, parent.metadata);
+  const found = at(key, (child) => descend(child, below, [...outer, metadata]), parent[key]);
+  return { ...found, path: [key, ...found.path] };
 }

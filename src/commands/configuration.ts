@@ -1,0 +1,72 @@
+// The configuration file, as the commands that take `--config` read it.
+import { readFileSync } from 'node:fs';
+import type { Registry } from 'prom-client';
+import { type Config, parseConfig } from '../config/config.ts';
+import { parseResolvConf, type Resolver, UNKNOWN_RESOLVER } from '../config/resolv-conf.ts';
+import { watchFiles } from '../kube/mounted.ts';
+import { InputError, messageOf } from '../pod/input-error.ts';
+import { configHash, configMetrics } from '../telemetry/config-metrics.ts';
+import type { Log } from '../telemetry/log.ts';
+
+function readBytes(file: string | undefined): Buffer {
+  try {
+    return file ? readFileSync(file) : Buffer.alloc(0);
+  } catch (error) {
+    throw new InputError(`cannot read the configuration ${file}: ${messageOf(error)}`);
+  }
+}
+
+function ownResolver(): Resolver {
+  try {
+    return parseResolvConf(readFileSync('/etc/resolv.conf', 'utf8'));
+  } catch {
+    return UNKNOWN_RESOLVER;
+  }
+}
+
+/** Knows nothing of the machine, so that a preview is the same on a laptop and in a CI job that runs in a pod. */
+export const readConfig = (file: string | undefined): Config => parseConfig(readBytes(file), file ?? '');
+
+export interface ConfigWatchOptions {
+  log: Log;
+  metrics: Registry;
+  onChange?: (config: Config) => void;
+}
+
+/** A bad file throws at the start, and later leaves the last good one in force. */
+export function watchConfig(
+  file: string | undefined,
+  options: ConfigWatchOptions,
+): { current: () => Config; stop: () => void } {
+  const { log, onChange } = options;
+  const resolver = ownResolver();
+  const metrics = configMetrics(options.metrics);
+
+  function load(bytes: Buffer): Config {
+    const loaded = parseConfig(bytes, file ?? '', resolver);
+    const hash = configHash(bytes);
+    metrics.loaded(loaded, hash);
+    log.info(
+      { file, hash, mode: loaded.profile.mode, clusterDomain: loaded.profile.clusterDomain },
+      'configuration loaded',
+    );
+    return loaded;
+  }
+
+  const first = readBytes(file);
+  let config = load(first);
+  const watch = file
+    ? watchFiles([file], {
+        known: [first],
+        onChange([bytes = first]) {
+          config = load(bytes);
+          onChange?.(config);
+        },
+        onError(error) {
+          metrics.failed();
+          log.error({ file, reason: messageOf(error) }, 'configuration refused; the last good one stays in force');
+        },
+      })
+    : undefined;
+  return { current: () => config, stop: () => watch?.stop() };
+}

@@ -1,0 +1,54 @@
+import { optOut } from '../pod/opt-in.ts';
+import { fewWarnings, type Warning } from '../pod/warnings.ts';
+import type { Decision } from './decisions.ts';
+import { type Edit, toOperations } from './edits.ts';
+import type { Rule } from './rule.ts';
+import { dns } from './rules/dns.ts';
+import { identity } from './rules/identity.ts';
+import { nodeFacts } from './rules/node-facts.ts';
+import { serviceDescription } from './rules/service-description.ts';
+import { serviceLinks } from './rules/service-links.ts';
+import { settle } from './settings.ts';
+import type { Mutation, Subject } from './types.ts';
+
+const RULES: readonly (readonly [string, Rule])[] = [
+  ['identity', identity],
+  ['node-facts', nodeFacts],
+  ['service-links', serviceLinks],
+  ['dns', dns],
+  ['service-description', serviceDescription],
+];
+
+function leftAlone(decision: Pick<Decision, 'code' | 'source' | 'detail'>): Mutation {
+  return { operations: [], withheld: [], warnings: [], decisions: [{ rule: 'pod', changed: false, ...decision }] };
+}
+
+/** What podwire does to a pod that is opted in. The webhook, `preview` and `audit` all ask here. */
+export function mutate(subject: Subject): Mutation {
+  const { metadata } = subject.pod;
+  const optedOutBy = optOut(metadata);
+  if (optedOutBy) return leftAlone({ code: 'opted-out', detail: [`the ${optedOutBy} podwire.io/inject`] });
+  if (metadata?.annotations?.['kubernetes.io/config.mirror'] !== undefined) return leftAlone({ code: 'mirror-pod' });
+
+  const settings = settle(subject);
+  const decisions: Decision[] = [];
+  const edits: Edit[] = [];
+  const warnings: Warning[] = [];
+  for (const [rule, decide] of RULES) {
+    for (const { code, source, detail, edits: own = [], warnings: warned = [] } of decide(subject, settings)) {
+      decisions.push({ rule, code, changed: own.length > 0, source, detail });
+      for (const edit of own) edits.push(edit);
+      // One rule's warnings must not crowd out another's.
+      warnings.push(...warned.slice(0, 3));
+    }
+  }
+
+  const operations = toOperations(subject.pod, edits);
+  const observing = settings.mode === 'observe';
+  return {
+    operations: observing ? [] : operations,
+    withheld: observing ? operations : [],
+    warnings: fewWarnings(warnings.concat(settings.warnings)),
+    decisions,
+  };
+}

@@ -1,0 +1,14 @@
+import type { Warning } from '../pod/warnings.ts';
+import type { Decision } from './decisions.ts';
+import type { Edit } from './edits.ts';
+import type { Settings } from './settings.ts';
+import type { Subject } from './types.ts';
+
+/** One decision of a rule, with the edits and warnings that follow from it. */
+export interface Outcome extends Omit<Decision, 'rule' | 'changed'> {
+  edits?: readonly Edit[];
+  warnings?: readonly Warning[];
+}
+
+/** A rule sees the pod as it came, never another rule's edits. */
+export type Rule = (subject: Subject, settings: Settings) => Outcome[];

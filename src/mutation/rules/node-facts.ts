@@ -1,0 +1,68 @@
+import type { Profile } from '../../config/profile.ts';
+import { MAX_ANNOTATION_BYTES, NODE_FACT_PREFIX } from '../../pod/annotations.ts';
+import type { NodeSummary } from '../../pod/types.ts';
+import { readFact } from '../../pod/variables.ts';
+import { warning } from '../../pod/warnings.ts';
+import { type Edit, remove, set } from '../edits.ts';
+import type { Outcome, Rule } from '../rule.ts';
+import type { Subject } from '../types.ts';
+
+type Annotations = Map<string, string>;
+
+const pathOf = (key: string): string[] => ['metadata', 'annotations', key];
+
+export const setAnnotations = (annotations: Annotations): Edit[] =>
+  [...annotations].map(([key, text]) => set(pathOf(key), text));
+
+/** Every fact of a node. One that the node lacks is empty, which tells it from one that was never written. */
+export function factAnnotations(node: NodeSummary, { facts }: Profile['nodeFacts']): Annotations {
+  return new Map([...facts].map(([name, source]) => [NODE_FACT_PREFIX + name, readFact(node, source)]));
+}
+
+/**
+ * The downward API cannot read a Node, so a fact's variable refers to an annotation. `/bind` writes those, except for
+ * a pod that names its node and so is never bound. They are podwire's: any not known to be true are removed.
+ */
+export const nodeFacts: Rule = (subject, { nodeFacts: configured, variables }) => {
+  const { pod, node, origin } = subject;
+  const own = pod.metadata?.annotations ?? {};
+  const known = node && configured.enabled ? factAnnotations(node, configured) : undefined;
+  const isStale = (key: string): boolean =>
+    origin !== 'running' && key.startsWith(NODE_FACT_PREFIX) && own[key] !== known?.get(key);
+
+  const removals = Object.keys(own)
+    .filter(isStale)
+    .map((key) => remove(pathOf(key)));
+  const outcomes: Outcome[] = removals.length > 0 ? [{ code: 'stale-facts-removed', edits: removals }] : [];
+
+  const asked = variables.value.filter((name) => configured.facts.has(name));
+  const [first] = asked;
+  if (first === undefined) return outcomes;
+  const kept = new Map(Object.keys(own).flatMap((key) => (isStale(key) ? [] : [[key, own[key] ?? '']])));
+  const outcome: Outcome = configured.enabled
+    ? provide(subject, asked, kept, known)
+    : { code: 'facts-off', warnings: [warning('node-facts-off', first)] };
+  return [...outcomes, { source: variables.source, detail: asked, ...outcome }];
+};
+
+function provide(
+  { pod, origin, bindServed }: Subject,
+  asked: string[],
+  kept: Annotations,
+  known?: Annotations,
+): Outcome {
+  const missing = asked.filter((name) => !kept.has(NODE_FACT_PREFIX + name));
+  if (missing.length === 0) return { code: 'already-set' };
+
+  const { nodeName } = pod.spec;
+  if (origin === 'running' && nodeName) return { code: 'facts-missing', detail: missing };
+  if (origin !== 'review' || !nodeName) {
+    return { code: 'at-binding', warnings: bindServed === false ? [warning('node-facts-unserved')] : [] };
+  }
+  if (!known) return { code: 'facts-missing', warnings: [warning('node-unknown', nodeName)] };
+
+  const added = new Map([...known].filter(([key]) => missing.includes(key.slice(NODE_FACT_PREFIX.length))));
+  const bytes = [...kept, ...added].reduce((sum, [key, text]) => sum + Buffer.byteLength(key + text), 0);
+  if (bytes > MAX_ANNOTATION_BYTES) return { code: 'facts-missing', warnings: [warning('node-facts-too-large')] };
+  return { code: 'added', detail: missing, edits: setAnnotations(added) };
+}

@@ -1,0 +1,110 @@
+// Settles precedence once: the pod's annotations, then its namespace's profile. Rules add only that the spec wins.
+import { profileFor } from '../config/config.ts';
+import type { Profile, Source } from '../config/profile.ts';
+import { clusterSearches } from '../config/resolv-conf.ts';
+import { serviceVariables } from '../pod/service-variables.ts';
+import type { Container, Pod } from '../pod/types.ts';
+import type { ResolverOption } from '../pod/values.ts';
+import type { Warning } from '../pod/warnings.ts';
+import type { Path } from './edits.ts';
+import { type Requests, readRequests } from './requests.ts';
+import type { Subject } from './types.ts';
+
+export interface Setting<T> {
+  value: T;
+  source: Source;
+}
+
+/** A container, and where it is in its pod. */
+export interface Slot {
+  container: Container;
+  path: Path;
+  init: boolean;
+}
+
+export interface DnsSettings {
+  /** `podwire.io/dns`: false for nothing, true for the whole rule whatever the pod's policy. */
+  forced: boolean | undefined;
+  ndots: Setting<number>;
+  searches: Setting<string>[];
+  options: Setting<ResolverOption>[];
+  qualifyNames: Setting<boolean>;
+}
+
+export interface Settings {
+  mode: Profile['mode'];
+  /** The containers that are not skipped, init containers last. */
+  slots: Slot[];
+  clusterDomain: string;
+  variables: Setting<readonly string[]>;
+  nodeFacts: Profile['nodeFacts'];
+  serviceLinks: Setting<boolean>;
+  dns: DnsSettings;
+  service: { variables: ReadonlyMap<string, string>; container: string | undefined };
+  /** About annotations that could not be read. */
+  warnings: Warning[];
+}
+
+const setting = <T>(asked: T | undefined, configured: T, source: Source): Setting<T> =>
+  asked === undefined ? { value: configured, source } : { value: asked, source: 'annotation' };
+
+const each = <T>(values: readonly T[] | undefined, source: Source): Setting<T>[] =>
+  values?.map((value) => ({ value, source })) ?? [];
+
+export function allSlots({ spec }: Pod): Slot[] {
+  const slots = (field: 'containers' | 'initContainers'): Slot[] =>
+    spec[field]?.map((container, index) => ({
+      container,
+      path: ['spec', field, index],
+      init: field !== 'containers',
+    })) ?? [];
+  return [...slots('containers'), ...slots('initContainers')];
+}
+
+export function settle({ pod, namespace, config }: Pick<Subject, 'pod' | 'namespace' | 'config'>): Settings {
+  const profile = profileFor(config, namespace);
+  const annotations = pod.metadata?.annotations ?? {};
+  const asked = readRequests(annotations, profile);
+  const service = serviceVariables(annotations);
+  const skipped = new Set(asked.skipContainers);
+  const clusterDomain = asked.clusterDomain ?? profile.clusterDomain;
+  return {
+    mode: profile.mode,
+    slots: allSlots(pod).filter(
+      ({ container: { name } }) => !profile.skipContainers.includes(name) && !skipped.has(name),
+    ),
+    clusterDomain,
+    variables: setting(asked.env, profile.env, profile.sources.env),
+    nodeFacts: profile.nodeFacts,
+    serviceLinks: setting(asked.serviceLinks, profile.serviceLinks, profile.sources.serviceLinks),
+    dns: settleDns(asked, profile, namespace, clusterDomain),
+    service: { variables: service.variables, container: asked.serviceContainer },
+    warnings: [...asked.warnings, ...service.warnings],
+  };
+}
+
+function settleDns(
+  asked: Requests,
+  { dns, sources }: Profile,
+  namespace: string | undefined,
+  domain: string,
+): DnsSettings {
+  const suffixes = setting(
+    asked.clusterDomain === undefined ? undefined : true,
+    dns.clusterSuffixes,
+    sources.clusterSuffixes,
+  );
+  const completed = (search: string): string =>
+    search === 'svc' || search.endsWith('.svc') ? `${search}.${domain}` : search;
+  return {
+    forced: asked.dns,
+    ndots: setting(asked.ndots, dns.ndots, sources.ndots),
+    searches: [
+      ...each(suffixes.value ? clusterSearches(namespace, domain) : [], suffixes.source),
+      ...each(asked.dnsSearches?.map(completed), 'annotation'),
+      ...each(dns.searches.map(completed), sources.searches),
+    ],
+    options: [...each(asked.dnsOptions, 'annotation'), ...each(dns.options, sources.options)],
+    qualifyNames: setting(asked.qualifyNames, dns.qualifyNames, sources.qualifyNames),
+  };
+}

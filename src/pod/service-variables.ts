@@ -1,0 +1,36 @@
+import { SERVICE_PREFIX } from './annotations.ts';
+import type { Maybe, StringMap } from './types.ts';
+import { MAX_STRING_BYTES } from './variables.ts';
+import { type Warning, warning } from './warnings.ts';
+
+export interface ServiceVariables {
+  /** `SERVICE_*` names with their literal text, in the order of the annotations' keys. */
+  variables: Map<string, string>;
+  warnings: Warning[];
+}
+
+/** What the `service.podwire.io/` annotations say, as variables. */
+export function serviceVariables(annotations: Maybe<StringMap>): ServiceVariables {
+  const variables = new Map<string, string>();
+  const warnings: Warning[] = [];
+  // The API server sends keys sorted; sorting gives a manifest the same result.
+  const keys = Object.keys(annotations ?? {}).filter((key) => key.startsWith(SERVICE_PREFIX));
+  for (const key of keys.sort()) {
+    const name = `SERVICE_${key.slice(SERVICE_PREFIX.length).replace(/[-.]/g, '_').toUpperCase()}`;
+    const text = annotations?.[key] ?? '';
+    const why = variables.has(name) ? `another annotation already gives ${name}` : whyUnusable(key, name, text);
+    if (why) warnings.push(warning('service-key-unusable', key, why));
+    else variables.set(name, text);
+  }
+  return { variables, warnings };
+}
+
+function whyUnusable(key: string, name: string, text: string): string | undefined {
+  if (!/^[\w.-]{1,63}$/.test(key.slice(SERVICE_PREFIX.length))) return 'a key is 1 to 63 letters, digits, -, _ or .';
+  if (text.includes('\0')) return 'a variable cannot hold a NUL character';
+  if (Buffer.byteLength(`${name}=${text}`) >= MAX_STRING_BYTES) return 'Linux allows a variable less than 128 KiB';
+  return undefined;
+}
+
+/** The kubelet expands `$(NAME)` in a value, and reads `$$` as `$`. */
+export const escapeDollars = (text: string): string => text.replaceAll('$', () => '$$');
