@@ -1,17 +1,119 @@
-// Registrator's SERVICE_* grammar, always in its explicit mode.
+// Registrator's SERVICE_* grammar, always in its explicit mode: variables and ports in, named services out.
+import { CHECK_KEYS, type Check, readCheck, type Setting } from './service-check.ts';
+import { clip, quote } from './text.ts';
 
 export type Protocol = 'tcp' | 'udp' | 'sctp';
 
-/** A check for an agent to run. It names no host: that is always the entry's own address. */
-export type Check = (
-  | { kind: 'http' | 'https'; path: string; method?: string | undefined }
-  | { kind: 'tcp' }
-  | { kind: 'grpc'; useTls: boolean }
-  | { kind: 'ttl'; ttlMs: number }
-) & {
-  intervalMs: number;
-  timeoutMs?: number | undefined;
-  deregisterAfterMs?: number | undefined;
-  initialStatus?: 'passing' | 'warning' | 'critical' | undefined;
-  skipVerify: boolean;
-};
+export interface Port {
+  port: number;
+  protocol: Protocol;
+}
+
+export interface DescribedService extends Port {
+  name: string;
+  tags: string[];
+  /** Keys in lower case, and in order. */
+  meta: Map<string, string>;
+  check: Check | undefined;
+}
+
+export interface Description {
+  services: DescribedService[];
+  /** What was left out, and why. */
+  faults: string[];
+}
+
+export const SERVICE_PREFIX = 'SERVICE_';
+
+// Each port gets its own copy of what is said for all ports, so the product of these two bounds the work.
+export const MAX_PORTS = 100;
+export const MAX_VARIABLES = 500;
+
+const OWN_KEYS = new Set(['name', 'tags', 'ignore', ...CHECK_KEYS]);
+
+/** By key in lower case. */
+type Settings = Map<string, Setting>;
+
+const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1 && port <= 65_535;
+
+/** A port of a container or a Service, or nothing if the API server would refuse it. */
+export function readPort(port: unknown, protocol: unknown): Port | undefined {
+  const name = typeof protocol === 'string' && protocol !== '' ? protocol.toLowerCase() : 'tcp';
+  if (typeof port !== 'number' || !isPort(port)) return undefined;
+  return name === 'tcp' || name === 'udp' || name === 'sctp' ? { port, protocol: name } : undefined;
+}
+
+/** Split at commas, but not at `\,`. */
+function readTags(text: string, protocol: Protocol): string[] {
+  const tags = text.split(/(?<!\\),/).map((tag) => tag.replaceAll('\\,', ',').trim());
+  if (protocol !== 'tcp') tags.push(protocol);
+  return [...new Set(tags)].filter((tag) => tag !== '');
+}
+
+function sortByPort(variables: ReadonlyMap<string, string>, faults: Set<string>) {
+  const shared: Settings = new Map();
+  const byPort = new Map<number, Settings>();
+  const ours = [...variables].filter(([variable]) => variable.startsWith(SERVICE_PREFIX));
+  if (ours.length > MAX_VARIABLES) faults.add(`only the first ${MAX_VARIABLES} SERVICE_* variables are read`);
+
+  for (const [variable, text] of ours.slice(0, MAX_VARIABLES)) {
+    const key = variable.slice(SERVICE_PREFIX.length).toLowerCase();
+    const [, digits, portKey] = /^(\d+)_(.+)$/s.exec(key) ?? [];
+    const setting = { variable: clip(variable, 64), text };
+    if (portKey) byPort.set(Number(digits), (byPort.get(Number(digits)) ?? new Map<string, Setting>()).set(portKey, setting));
+    else if (key !== '') shared.set(key, setting);
+  }
+  return { shared, byPort };
+}
+
+function choosePorts(declared: readonly Port[], given: Setting | undefined, faults: Set<string>): Port[] {
+  const ports = [...new Map(declared.map((port) => [`${port.port}/${port.protocol}`, port])).values()];
+  if (ports.length > 0 || !given?.text) return ports;
+  const port = /^\s*\d+\s*$/.test(given.text) ? Number(given.text) : 0;
+  if (isPort(port)) return [{ port, protocol: 'tcp' }];
+  faults.add(`${given.variable}: ${quote(given.text)} is not a port from 1 to 65535`);
+  return [];
+}
+
+function describePort(port: Port, name: string, settings: Settings, faults: Set<string>): DescribedService {
+  const meta = [...settings].filter(([key]) => !OWN_KEYS.has(key)).sort(([a], [b]) => (a < b ? -1 : 1));
+  return {
+    ...port,
+    name,
+    tags: readTags(settings.get('tags')?.text ?? '', port.protocol),
+    meta: new Map(meta.map(([key, { text }]) => [key, text])),
+    check: readCheck(settings, (fault) => faults.add(fault)),
+  };
+}
+
+/** The services that one container's variables, or one Service's, give its ports. A port with no name gives none. */
+export function describeServices(variables: ReadonlyMap<string, string>, declared: readonly Port[]): Description {
+  const faults = new Set<string>();
+  const { shared, byPort } = sortByPort(variables, faults);
+  const ports = choosePorts(declared, shared.get('port'), faults);
+
+  for (const [number, settings] of byPort) {
+    const name = settings.get('name');
+    if (name?.text && !ports.some(({ port }) => port === number)) {
+      faults.add(`${name.variable} names a port that is not declared; add it under ports`);
+    }
+  }
+  if (ports.length === 0 && shared.get('name')?.text && !shared.get('port')?.text) {
+    faults.add('SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT');
+  }
+
+  const services: DescribedService[] = [];
+  for (const port of ports) {
+    const own = byPort.get(port.port);
+    const textOf = (key: string): string => (own?.get(key) ?? shared.get(key))?.text ?? '';
+    const name = textOf('name').trim();
+    if (name === '' || textOf('ignore') !== '') continue;
+    if (services.length === MAX_PORTS) {
+      faults.add(`only the first ${MAX_PORTS} named ports are registered`);
+      break;
+    }
+    const suffix = ports.length > 1 && !own?.has('name') ? `-${port.port}` : '';
+    services.push(describePort(port, name + suffix, new Map([...shared, ...(own ?? [])]), faults));
+  }
+  return { services, faults: [...faults] };
+}

@@ -1,5 +1,6 @@
 // What the reconciler and a registry's adapter know of each other. test/registrar/contract.ts holds adapters to it.
-import type { Check, Protocol } from '../pod/service-grammar.ts';
+import type { Check } from '../pod/service-check.ts';
+import type { Protocol } from '../pod/service-grammar.ts';
 import type { Log } from '../telemetry/log.ts';
 
 /** The object that an entry stands for. */
