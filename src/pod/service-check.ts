@@ -50,7 +50,8 @@ const YEAR_MS = 365 * 24 * 3_600_000;
 function readDuration(text: string, leastMs: number): number | undefined {
   if (!/^(?:\d{1,9}(?:\.\d{1,9})?(?:ms|s|m|h)){1,4}$/.test(text)) return undefined;
   let total = 0;
-  for (const [, amount, unit = ''] of text.matchAll(/([\d.]+)([a-z]+)/g)) total += Number(amount) * (UNIT_MS[unit] ?? 0);
+  for (const [, amount, unit = ''] of text.matchAll(/([\d.]+)([a-z]+)/g))
+    total += Number(amount) * (UNIT_MS[unit] ?? 0);
   return total >= leastMs && total <= YEAR_MS ? Math.round(total) : undefined;
 }
 
@@ -78,7 +79,10 @@ const STATUS: Reader<Check['initialStatus']> = {
   read: (text) => STATUSES.find((status) => status === text.toLowerCase()),
 };
 /** Registrator takes any text for "on". A plain "false" is not allowed to turn verification off. */
-const SWITCH: Reader<boolean> = { expected: 'true or false', read: (text) => text !== '0' && (readSwitch(text) ?? true) };
+const SWITCH: Reader<boolean> = {
+  expected: 'true or false',
+  read: (text) => text !== '0' && (readSwitch(text) ?? true),
+};
 
 type Read = <T>(key: (typeof CHECK_KEYS)[number], reader: Reader<T>) => T | undefined;
 
@@ -107,7 +111,8 @@ export function readCheck(settings: ReadonlyMap<string, Setting>, onFault: (faul
 
   for (const key of ['check_cmd', 'check_script']) {
     const setting = settings.get(key);
-    if (setting?.text) onFault(`${setting.variable} is refused, since it would run on the agent; use a readiness probe`);
+    if (setting?.text)
+      onFault(`${setting.variable} is refused, since it would run on the agent; use a readiness probe`);
   }
   const probe = readProbe(read);
   return (

@@ -60,7 +60,8 @@ function sortByPort(variables: ReadonlyMap<string, string>, faults: Set<string>)
     const key = variable.slice(SERVICE_PREFIX.length).toLowerCase();
     const [, digits, portKey] = /^(\d+)_(.+)$/s.exec(key) ?? [];
     const setting = { variable: clip(variable, 64), text };
-    if (portKey) byPort.set(Number(digits), (byPort.get(Number(digits)) ?? new Map<string, Setting>()).set(portKey, setting));
+    if (portKey)
+      byPort.set(Number(digits), (byPort.get(Number(digits)) ?? new Map<string, Setting>()).set(portKey, setting));
     else if (key !== '') shared.set(key, setting);
   }
   return { shared, byPort };

@@ -1,0 +1,170 @@
+// The addresses of load balancers' host names, kept up to date. Each name is looked up on its own schedule.
+import { Resolver } from 'node:dns/promises';
+import { isIP } from 'node:net';
+import { retryDelay } from './queue.ts';
+import type { Instance } from './registry.ts';
+
+export type Family = 4 | 6;
+
+/** A name's records of one family; none if it has none of that family. Throws an error with a `code` otherwise. */
+export type Lookup = (hostname: string, family: Family) => Promise<{ address: string; ttl: number }[]>;
+
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? 'unknown error';
+
+/** Asks DNS itself, since getaddrinfo hides the TTL and blocks a thread. The final dot keeps search domains out. */
+export function dnsLookup(signal: AbortSignal, servers?: string[]): Lookup {
+  const resolver = new Resolver({ timeout: 2000, tries: 2 });
+  if (servers) resolver.setServers(servers);
+  signal.addEventListener('abort', () => resolver.cancel());
+  return async (hostname, family) => {
+    try {
+      return await resolver[`resolve${family}`](`${hostname}.`, { ttl: true });
+    } catch (error) {
+      if (codeOf(error) === 'ENODATA') return [];
+      throw error;
+    }
+  };
+}
+
+const TTL_BOUNDS_S = { least: 5, most: 60 };
+
+/** An answer may hold only some of a name's addresses, so one goes when this many answers in a row have lacked it. */
+const MISSES = 3;
+
+/** Queries go over UDP, and a thousand at one instant overflow a socket's buffer. */
+const SPACING_MS = 2;
+
+export interface Answer {
+  /** When each address was first seen. */
+  addresses: ReadonlyMap<string, string>;
+  /** Why the last look-up gave nothing. */
+  failure: string | undefined;
+}
+
+interface Name extends Answer {
+  addresses: Map<string, string>;
+  misses: Map<string, number>;
+  /** The UIDs of the Services that have this name. */
+  users: Set<string>;
+  failures: number;
+  timer?: NodeJS.Timeout;
+  looking?: Promise<void>;
+}
+
+export interface HostnamesOptions {
+  lookup: Lookup;
+  /** The answer for one of this Service's names has changed. */
+  onChange(uid: string): void;
+  onLookup(ok: boolean): void;
+  signal: AbortSignal;
+}
+
+function explain(results: PromiseSettledResult<unknown>[]): string {
+  const codes = results.flatMap((result) => (result.status === 'rejected' ? [codeOf(result.reason)] : []));
+  const other = codes.find((code) => code !== 'ENOTFOUND');
+  if (other) return `cannot be looked up (${other})`;
+  return codes.length > 0 ? 'does not exist yet' : 'has no address yet';
+}
+
+export class Hostnames {
+  readonly #options: HostnamesOptions;
+  readonly #names = new Map<string, Name>();
+  readonly #namesOf = new Map<string, readonly string[]>();
+  #nextTurn = 0;
+
+  constructor(options: HostnamesOptions) {
+    this.#options = options;
+    options.signal.addEventListener('abort', () => {
+      for (const { timer } of this.#names.values()) clearTimeout(timer);
+    });
+  }
+
+  /**
+   * What is known of a Service's names, which are followed from now on in place of its earlier ones. What the
+   * registry holds for a name counts as seen, so that after a restart a failed look-up still removes nothing.
+   */
+  follow(uid: string, hostnames: readonly string[], held: readonly Instance[]): Map<string, Answer> {
+    for (const hostname of this.#namesOf.get(uid) ?? []) {
+      const name = this.#names.get(hostname);
+      if (!name || hostnames.includes(hostname)) continue;
+      name.users.delete(uid);
+      if (name.users.size > 0) continue;
+      clearTimeout(name.timer);
+      this.#names.delete(hostname);
+    }
+    if (hostnames.length > 0) this.#namesOf.set(uid, hostnames);
+    else this.#namesOf.delete(uid);
+    return new Map(hostnames.map((hostname) => [hostname, this.#join(uid, hostname, held)]));
+  }
+
+  /** For a run that will not be there later: looks until no address is in doubt. True if every name answered. */
+  async settle(): Promise<boolean> {
+    const settleOne = async ([hostname, name]: [string, Name]): Promise<void> => {
+      await name.looking;
+      for (let again = 1; again < MISSES && (name.misses.size > 0 || name.failure); again++) {
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+        await this.#look(hostname, name);
+      }
+    };
+    await Promise.all([...this.#names].map(settleOne));
+    return [...this.#names.values()].every(({ failure }) => !failure);
+  }
+
+  #join(uid: string, hostname: string, held: readonly Instance[]): Name {
+    let name = this.#names.get(hostname);
+    if (!name) {
+      name = { addresses: new Map(), misses: new Map(), users: new Set(), failure: undefined, failures: 0 };
+      this.#names.set(hostname, name);
+      name.looking = this.#look(hostname, name);
+    }
+    if (name.users.has(uid)) return name;
+    name.users.add(uid);
+    for (const { address, resolved } of held) {
+      if (resolved?.hostname !== hostname || !isIP(address)) continue;
+      const known = name.addresses.get(address);
+      if (!known || resolved.firstSeen < known) name.addresses.set(address, resolved.firstSeen);
+    }
+    return name;
+  }
+
+  async #look(hostname: string, name: Name): Promise<void> {
+    const { lookup, onChange, onLookup, signal } = this.#options;
+    clearTimeout(name.timer);
+    this.#nextTurn = Math.max(this.#nextTurn + SPACING_MS, performance.now());
+    await new Promise((resolve) => setTimeout(resolve, Math.max(0, this.#nextTurn - performance.now())));
+    if (signal.aborted) return;
+    const results = await Promise.allSettled([lookup(hostname, 4), lookup(hostname, 6)]);
+    if (signal.aborted || this.#names.get(hostname) !== name) return;
+
+    const state = (): string => `${name.failure} ${[...name.addresses.keys()].join()}`;
+    const before = state();
+    const records = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+    const answered = (address: string): boolean => results[isIP(address) === 4 ? 0 : 1].status === 'fulfilled';
+    name.failure = records.length > 0 ? undefined : explain(results);
+    name.failures = name.failure ? name.failures + 1 : 0;
+    if (!name.failure) this.#note(name, new Set(records.map(({ address }) => address)), answered);
+    onLookup(!name.failure);
+
+    const ttl = Math.max(TTL_BOUNDS_S.least, Math.min(TTL_BOUNDS_S.most, ...records.map((record) => record.ttl)));
+    const delay = name.failure ? retryDelay(name.failures + 3, 30_000) : ttl * 1000;
+    clearTimeout(name.timer);
+    name.timer = setTimeout(() => void this.#look(hostname, name), delay);
+    if (state() !== before) for (const uid of name.users) onChange(uid);
+  }
+
+  #note(name: Name, seen: Set<string>, answered: (address: string) => boolean): void {
+    const now = new Date().toISOString().replace(/\.\d+/, '');
+    for (const address of seen) {
+      name.misses.delete(address);
+      if (!name.addresses.has(address)) name.addresses.set(address, now);
+    }
+    for (const address of name.addresses.keys()) {
+      if (seen.has(address) || !answered(address)) continue;
+      const misses = (name.misses.get(address) ?? 0) + 1;
+      name.misses.set(address, misses);
+      if (misses < MISSES) continue;
+      name.misses.delete(address);
+      name.addresses.delete(address);
+    }
+  }
+}

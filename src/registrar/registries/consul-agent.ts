@@ -1,0 +1,164 @@
+// consul://: the services of one node's pods, on that node's agent, which runs their checks.
+import { isIPv6 } from 'node:net';
+import type { Check } from '../../pod/service-check.ts';
+import { clip, quote } from '../../pod/text.ts';
+import { fingerprint, marksFor } from '../marks.ts';
+import { type Entry, EntryError, type Registry, type RegistryOptions } from '../registry.ts';
+import { type Consul, ConsulError } from './consul-client.ts';
+import {
+  type ConsulCheck,
+  type ConsulInstance,
+  type ConsulService,
+  membersOf,
+  readyCheck,
+  readyCheckId,
+  toInstance,
+  toListing,
+  toService,
+} from './consul-service.ts';
+
+interface AgentInstance extends ConsulInstance {
+  check?: Check | undefined;
+}
+
+/** Keeps two nodes' registrars apart, should they ever be given the same agent. */
+const NODE_MARK = 'podwire-node';
+/** An agent does not give back a check's definition, so its digest is kept in the metadata. */
+const CHECK_MARK = 'podwire-check';
+
+/** Readiness is a TTL check that never runs out: it needs no heartbeats, and stopping podwire fails no service. */
+const FOREVER = '87600h';
+
+/** The id that Consul itself gives a service's only check. */
+const checkId = (serviceId: string): string => `service:${serviceId}`;
+
+const duration = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : `${ms}ms`);
+
+function defineCheck(check: Check, { key, address, port }: AgentInstance, followsRedirects: boolean): object {
+  const common = {
+    CheckID: checkId(key),
+    Name: `${check.kind.toUpperCase()} check`,
+    Status: check.initialStatus,
+    DeregisterCriticalServiceAfter: duration(check.deregisterAfterMs),
+  };
+  if (check.kind === 'ttl') return { ...common, TTL: duration(check.ttlMs) };
+
+  const target = `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+  const probe = { ...common, Interval: duration(check.intervalMs), Timeout: duration(check.timeoutMs) };
+  if (check.kind === 'tcp') return { ...probe, TCP: target };
+  if (check.kind === 'grpc')
+    return { ...probe, GRPC: target, GRPCUseTLS: check.useTls, TLSSkipVerify: check.skipVerify };
+  return {
+    ...probe,
+    HTTP: `${check.kind}://${target}${check.path}`,
+    Method: check.method,
+    TLSSkipVerify: check.skipVerify,
+    // Or the pod could answer with a redirect, and send the agent to any host.
+    DisableRedirects: followsRedirects ? undefined : true,
+  };
+}
+
+/** Older agents answer 500 where newer ones answer 404. */
+const isUnknown = (error: unknown): boolean =>
+  error instanceof ConsulError && /unknown (service|check)|does not have associated TTL/i.test(error.body);
+
+function forEntry(error: unknown, name: string): unknown {
+  if (!(error instanceof ConsulError)) return error;
+  if (/permission denied/i.test(error.body)) {
+    return new EntryError(`Consul denied the write; the token needs service:write on ${quote(name, 255)}`);
+  }
+  return error.status === 400 ? new EntryError(`Consul refused ${quote(name)}: ${clip(error.body, 200)}`) : error;
+}
+
+export function consulAgent(consul: Consul, node: string, { cluster, log }: RegistryOptions): Registry<AgentInstance> {
+  const lastBeats = new Map<string, number>();
+  let warnedOfRedirects = false;
+
+  const setStatus = (id: string, ready: boolean) =>
+    consul('PUT', `/v1/agent/check/update/${encodeURIComponent(id)}`, { Status: ready ? 'passing' : 'critical' });
+
+  async function register(instance: AgentInstance, followsRedirects = false): Promise<void> {
+    const { Service: Name, ...service } = instance.service ?? {};
+    const own = instance.check ? [defineCheck(instance.check, instance, followsRedirects)] : [];
+    const body = { ...service, Name, Checks: [{ ...readyCheck(instance), TTL: FOREVER }, ...own] };
+    try {
+      await consul('PUT', '/v1/agent/service/register?replace-existing-checks=true', body);
+    } catch (error) {
+      if (followsRedirects || !(error instanceof ConsulError && error.body.includes('"DisableRedirects"'))) throw error;
+      if (!warnedOfRedirects) log.warn('this Consul agent lets an HTTP check follow redirects to any host; upgrade it');
+      warnedOfRedirects = true;
+      await register(instance, true);
+    }
+  }
+
+  async function put(instance: AgentInstance, held: AgentInstance | undefined): Promise<void> {
+    const changed = held?.fingerprint !== instance.fingerprint;
+    if (changed) {
+      await register(instance);
+      lastBeats.delete(instance.key);
+    }
+    // Registering again keeps the status that a check had.
+    if (held) await setStatus(readyCheckId(instance.key), instance.ready);
+  }
+
+  async function beat({ key }: AgentInstance): Promise<void> {
+    lastBeats.set(key, performance.now());
+    try {
+      await setStatus(checkId(key), true);
+    } catch (error) {
+      // One that is not registered, or not yet, is the reconciler's to mend.
+      if (isUnknown(error) || forEntry(error, key) instanceof EntryError) return;
+      lastBeats.delete(key);
+      throw error;
+    }
+  }
+
+  return {
+    concurrency: 4,
+    relistMs: 10_000,
+
+    async list() {
+      const services = membersOf<ConsulService>(await consul('GET', '/v1/agent/services'), 'ID');
+      const checks = membersOf<ConsulCheck>(await consul('GET', '/v1/agent/checks'), 'CheckID');
+      return toListing(services, checks, {
+        cluster,
+        isOurs: (meta) => meta[NODE_MARK] === node,
+        otherChecks: ({ ID, Meta }) => (Meta?.[CHECK_MARK] ? [checkId(ID)] : []),
+      });
+    },
+
+    shape(entry: Entry) {
+      const { check } = entry;
+      const checkMark = check && { [CHECK_MARK]: fingerprint([check]) };
+      const { service, problems } = toService(entry, { ...marksFor(cluster, entry), [NODE_MARK]: node, ...checkMark });
+      return { instance: service && { ...toInstance(service, entry), check }, problems };
+    },
+
+    async put(instance, held) {
+      try {
+        await put(instance, held).catch((error: unknown) => {
+          // The agent has lost its data since the last list.
+          if (isUnknown(error)) return register(instance);
+          throw error;
+        });
+      } catch (error) {
+        throw forEntry(error, instance.name);
+      }
+    },
+
+    async remove({ key, name }) {
+      lastBeats.delete(key);
+      try {
+        await consul('PUT', `/v1/agent/service/deregister/${encodeURIComponent(key)}`);
+      } catch (error) {
+        if (!isUnknown(error)) throw forEntry(error, name);
+      }
+    },
+
+    async upkeep(wanted) {
+      const isDue = ({ key, ready, check }: AgentInstance): boolean =>
+        ready && check?.kind === 'ttl' && performance.now() - (lastBeats.get(key) ?? -Infinity) >= check.ttlMs / 3;
+      await Promise.all([...wanted].filter(isDue).map(beat));
+    },
+  };
+}

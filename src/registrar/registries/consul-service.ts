@@ -1,0 +1,127 @@
+// A service as Consul stores it, the same for an agent and for the catalog.
+import { isRecord } from '../../pod/shape.ts';
+import { quote } from '../../pod/text.ts';
+import { fingerprint, type Marks, readMarks } from '../marks.ts';
+import type { Entry, Instance, Listing, Problem } from '../registry.ts';
+
+export interface ConsulService {
+  ID: string;
+  Service: string;
+  Address: string;
+  Port: number;
+  Tags: readonly string[] | null;
+  Meta: Marks | null;
+}
+
+export interface ConsulCheck {
+  CheckID: string;
+  Status: string;
+}
+
+export interface ConsulInstance extends Instance {
+  /** Only in one that was shaped. */
+  service?: ConsulService;
+}
+
+const MAX_PAIRS = 64;
+const MAX_VALUE_BYTES = 512;
+/** Consul sets no limit on tags, but a transaction has to hold them. */
+const MAX_TAG_BYTES = 32 * 1024;
+
+/** The check that carries a pod's readiness. */
+export const readyCheckId = (serviceId: string): string => `service:${serviceId}:ready`;
+
+export const readyCheck = ({ key, ready }: Instance) => ({
+  CheckID: readyCheckId(key),
+  Name: 'Kubernetes readiness',
+  Status: ready ? 'passing' : 'critical',
+});
+
+function whyNotMeta(key: string, value: string, pairs: number): string | undefined {
+  if (!/^[\w-]{1,128}$/.test(key)) return 'Consul takes keys of up to 128 letters, digits, _ and -';
+  if (key.startsWith('consul-')) return 'Consul reserves keys that start with consul-';
+  if (Buffer.byteLength(value) > MAX_VALUE_BYTES) return `Consul takes values of up to ${MAX_VALUE_BYTES} bytes`;
+  return pairs >= MAX_PAIRS ? `Consul takes ${MAX_PAIRS} pairs, podwire's own included` : undefined;
+}
+
+function whyNotName(name: string): string | undefined {
+  // Clients find Consul's servers under this name, and its ACLs let anyone write it.
+  if (name.toLowerCase() === 'consul') return "it is the name of Consul's own servers";
+  return /^\w[\w.-]{0,254}$/.test(name) ? undefined : 'use up to 255 letters, digits, _, . and -';
+}
+
+/** The entry within Consul's limits. A transaction would drop a service with bad metadata, and report no error. */
+export function toService(entry: Entry, marks: Marks): { service?: ConsulService; problems: Problem[] } {
+  const badName = whyNotName(entry.name);
+  if (badName) {
+    return {
+      problems: [{ reason: 'NotRegistered', message: `${quote(entry.name)} cannot be a service's name: ${badName}` }],
+    };
+  }
+
+  const problems: Problem[] = [];
+  const pairs = Object.entries(marks);
+  for (const [key, value] of entry.meta) {
+    const why = whyNotMeta(key, value, pairs.length);
+    if (why) problems.push({ reason: 'MetadataDropped', message: `metadata ${quote(key)} is left out: ${why}` });
+    else pairs.push([key, value]);
+  }
+  let room = MAX_TAG_BYTES;
+  const tags = entry.tags.filter((tag) => (room -= Buffer.byteLength(JSON.stringify(tag))) >= 0);
+  if (room < 0) problems.push({ reason: 'MetadataDropped', message: 'tags past the first 32 KiB are left out' });
+
+  const { id: ID, name: Service, address: Address, port: Port } = entry;
+  return { service: { ID, Service, Address, Port, Tags: tags, Meta: Object.fromEntries(pairs) }, problems };
+}
+
+/** `complete` is false for a service that has lost a check, so that it is written again. */
+export const serviceFingerprint = (service: ConsulService, complete = true): string =>
+  fingerprint([service.Service, service.Address, service.Port, service.Tags ?? [], complete], service.Meta ?? {});
+
+export function toInstance(service: ConsulService, entry: Entry): ConsulInstance {
+  const { id: key, source, name, address, port, ready, resolved } = entry;
+  return {
+    key,
+    uid: source.uid,
+    name,
+    address,
+    port,
+    ready,
+    resolved,
+    fingerprint: serviceFingerprint(service),
+    service,
+  };
+}
+
+/** The members of a list or map from Consul. Anything else must not pass for an empty registry. */
+export function membersOf<T>(answer: unknown, field: keyof T & string): T[] {
+  const members: unknown[] | undefined = typeof answer === 'object' && answer ? Object.values(answer) : undefined;
+  if (members?.every((member) => isRecord(member) && field in member)) return members as T[];
+  throw new Error("the answer to a list is not one of Consul's; is that Consul's HTTP port?");
+}
+
+export interface Ownership {
+  cluster: string;
+  /** A further condition on being this process's own. */
+  isOurs?(meta: Marks): boolean;
+  /** The checks that a service should have besides the one for readiness. */
+  otherChecks?(service: ConsulService): string[];
+}
+
+export function toListing(services: ConsulService[], checks: ConsulCheck[], owner: Ownership): Listing<ConsulInstance> {
+  const statuses = new Map(checks.map((check) => [check.CheckID, check.Status]));
+  const listing: Listing<ConsulInstance> = { own: [], foreign: [] };
+  for (const service of services) {
+    const { ID: key, Service: name, Address: address, Port: port } = service;
+    const marks = readMarks(owner.cluster, service.Meta ?? {});
+    if (!marks || owner.isOurs?.(service.Meta ?? {}) === false) {
+      listing.foreign.push(key);
+      continue;
+    }
+    const complete = [readyCheckId(key), ...(owner.otherChecks?.(service) ?? [])].every((id) => statuses.has(id));
+    // Consul's DNS also answers with a service that has a warning, or no check at all.
+    const ready = statuses.get(readyCheckId(key)) !== 'critical';
+    listing.own.push({ key, ...marks, name, address, port, ready, fingerprint: serviceFingerprint(service, complete) });
+  }
+  return listing;
+}
