@@ -23,7 +23,7 @@ export interface Description {
   faults: string[];
 }
 
-export const SERVICE_PREFIX = 'SERVICE_';
+export const VARIABLE_PREFIX = 'SERVICE_';
 
 // Each port gets its own copy of what is said for all ports, so the product of these two bounds the work.
 export const MAX_PORTS = 100;
@@ -33,6 +33,11 @@ const OWN_KEYS = new Set(['name', 'tags', 'ignore', ...CHECK_KEYS]);
 
 /** By key in lower case. */
 type Settings = Map<string, Setting>;
+
+interface Given {
+  shared: Settings;
+  byPort: Map<number, Settings>;
+}
 
 const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1 && port <= 65_535;
 
@@ -50,14 +55,14 @@ function readTags(text: string, protocol: Protocol): string[] {
   return [...new Set(tags)].filter((tag) => tag !== '');
 }
 
-function sortByPort(variables: ReadonlyMap<string, string>, faults: Set<string>) {
+function sortByPort(variables: ReadonlyMap<string, string>, faults: Set<string>): Given {
   const shared: Settings = new Map();
   const byPort = new Map<number, Settings>();
-  const ours = [...variables].filter(([variable]) => variable.startsWith(SERVICE_PREFIX));
+  const ours = [...variables].filter(([variable]) => variable.startsWith(VARIABLE_PREFIX));
   if (ours.length > MAX_VARIABLES) faults.add(`only the first ${MAX_VARIABLES} SERVICE_* variables are read`);
 
   for (const [variable, text] of ours.slice(0, MAX_VARIABLES)) {
-    const key = variable.slice(SERVICE_PREFIX.length).toLowerCase();
+    const key = variable.slice(VARIABLE_PREFIX.length).toLowerCase();
     const [, digits, portKey] = /^(\d+)_(.+)$/s.exec(key) ?? [];
     const setting = { variable: clip(variable, 64), text };
     if (portKey)
@@ -87,12 +92,7 @@ function describePort(port: Port, name: string, settings: Settings, faults: Set<
   };
 }
 
-/** The services that one container's variables, or one Service's, give its ports. A port with no name gives none. */
-export function describeServices(variables: ReadonlyMap<string, string>, declared: readonly Port[]): Description {
-  const faults = new Set<string>();
-  const { shared, byPort } = sortByPort(variables, faults);
-  const ports = choosePorts(declared, shared.get('port'), faults);
-
+function findUnusedNames({ shared, byPort }: Given, ports: readonly Port[], faults: Set<string>): void {
   for (const [number, settings] of byPort) {
     const name = settings.get('name');
     if (name?.text && !ports.some(({ port }) => port === number)) {
@@ -102,6 +102,16 @@ export function describeServices(variables: ReadonlyMap<string, string>, declare
   if (ports.length === 0 && shared.get('name')?.text && !shared.get('port')?.text) {
     faults.add('SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT');
   }
+}
+
+/** The services that one container's variables, or one Service's, give its ports. A port with no name gives none. */
+export function describeServices(variables: ReadonlyMap<string, string>, declared: readonly Port[]): Description {
+  const faults = new Set<string>();
+  const given = sortByPort(variables, faults);
+  const { shared, byPort } = given;
+  const ports = choosePorts(declared, shared.get('port'), faults);
+
+  findUnusedNames(given, ports, faults);
 
   const services: DescribedService[] = [];
   for (const port of ports) {

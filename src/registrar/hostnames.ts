@@ -54,8 +54,8 @@ interface Name extends Answer {
 export interface HostnamesOptions {
   lookup: Lookup;
   /** The answer for one of this Service's names has changed. */
-  onChange(uid: string): void;
-  onLookup(ok: boolean): void;
+  onChange: (uid: string) => void;
+  onLookup: (ok: boolean) => void;
   signal: AbortSignal;
 }
 

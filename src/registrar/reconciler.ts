@@ -20,6 +20,14 @@ export interface View {
   wanted(uid: string, held: readonly Instance[]): Wanted | 'undecided' | undefined;
 }
 
+export interface Plan<I extends Instance = Instance> {
+  /** Nothing for an object that is gone, or no longer selected. */
+  source: Source | undefined;
+  instances: I[];
+  difference: Difference<I>;
+  problems: Problem[];
+}
+
 export interface Observer {
   /** Once for each problem of a source. */
   problem(source: Source, problem: Problem): void;
@@ -46,6 +54,7 @@ export class Reconciler<I extends Instance = Instance> {
   readonly #wanted = new Map<string, I[]>();
   readonly #told = new Map<string, Set<string>>();
   #listed = false;
+  #started = false;
   #trouble: string | undefined = 'the registry has not been read yet';
 
   constructor(options: ReconcilerOptions<I>) {
@@ -62,13 +71,15 @@ export class Reconciler<I extends Instance = Instance> {
     return { held: this.#ledger.size, pending: this.#queue.size };
   }
 
+  /** Counts only after `start`: a single pass writes what it has planned, or nothing. */
   changed(uid: string): void {
-    if (this.#listed) this.#queue.changed(uid);
+    if (this.#listed && this.#started) this.#queue.changed(uid);
   }
 
   /** Goes on until the signal is aborted. */
   start(): void {
     const { registry } = this.#options;
+    this.#started = true;
     this.#repeat(registry.relistMs, 'cannot read the registry', async () => {
       await this.list();
       for (const uid of this.#uids()) this.#queue.recheck(uid);
@@ -94,7 +105,7 @@ export class Reconciler<I extends Instance = Instance> {
   }
 
   /** After `list`: every source's difference, with nothing written. */
-  plan(): { source: Source | undefined; difference: Difference<I>; problems: Problem[] }[] {
+  plan(): Plan<I>[] {
     return [...this.#uids()].flatMap((uid) => this.#plan(uid) ?? []);
   }
 
@@ -117,7 +128,7 @@ export class Reconciler<I extends Instance = Instance> {
     return new Set([...this.#options.view.uids(), ...this.#ledger.uids()]);
   }
 
-  #plan(uid: string) {
+  #plan(uid: string): Plan<I> | undefined {
     const held = this.#ledger.of(uid);
     const wanted = this.#options.view.wanted(uid, held);
     if (wanted === 'undecided') return undefined;

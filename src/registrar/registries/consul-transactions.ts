@@ -11,8 +11,8 @@ export class OperationError extends Error {}
 interface Pending {
   operations: object[];
   bytes: number;
-  resolve(results: unknown[]): void;
-  reject(error: unknown): void;
+  resolve: (results: unknown[]) => void;
+  reject: (error: unknown) => void;
 }
 
 /** What Consul said of each failed operation, by index; nothing if the error is of another kind. */

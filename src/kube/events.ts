@@ -1,0 +1,76 @@
+// Warnings on objects, where `kubectl describe` shows them.
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../pod/input-error.ts';
+import { clip } from '../pod/text.ts';
+import type { Log } from '../telemetry/log.ts';
+import { hasStatus, type KubeClient, path } from './client.ts';
+
+/** An object of the core API group. */
+export interface Involved {
+  kind: string;
+  namespace: string;
+  name: string;
+  uid: string;
+}
+
+export interface EventRecorder {
+  /** Returns at once. Events are sent one at a time, so that a flood of them does not load the API server. */
+  warn(object: Involved, reason: string, message: string): void;
+  /** Waits until each has been sent or given up. */
+  flush(): Promise<void>;
+}
+
+const MAX_WAITING = 5000;
+const RETRY_DELAYS_MS = [500, 2000, 8000];
+
+function eventFor(object: Involved, reason: string, message: string, component: string): object {
+  // The same warning always gets the same name, so the API server refuses a repeat from a restarted process.
+  const digest = createHash('sha256').update(`${object.uid} ${reason} ${message}`).digest('hex').slice(0, 16);
+  const now = new Date().toISOString();
+  return {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { name: `${object.name.slice(0, 200).replace(/[.-]+$/, '')}.${digest}` },
+    involvedObject: { apiVersion: 'v1', ...object },
+    type: 'Warning',
+    reason,
+    message: clip(message, 1024),
+    source: { component },
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+}
+
+export function eventRecorder(
+  client: Pick<KubeClient, 'create'>,
+  { component, log, signal }: { component: string; log: Log; signal: AbortSignal },
+): EventRecorder {
+  let last = Promise.resolve();
+  let waiting = 0;
+
+  async function send(namespace: string, event: object, attempt = 0): Promise<void> {
+    try {
+      await client.create(path`/api/v1/namespaces/${namespace}/events`, event, { signal });
+    } catch (error) {
+      if (hasStatus(error, 409) || signal.aborted) return;
+      const delay = hasStatus(error, 0, 429, 500, 502, 503, 504) ? RETRY_DELAYS_MS[attempt] : undefined;
+      if (delay === undefined) return log.warn({ namespace, error: messageOf(error) }, 'cannot create an Event');
+      await sleep(delay, undefined, { signal }).catch(() => {});
+      await send(namespace, event, attempt + 1);
+    }
+  }
+
+  return {
+    warn(object, reason, message) {
+      if (waiting >= MAX_WAITING) return;
+      waiting++;
+      last = last.then(async () => {
+        await send(object.namespace, eventFor(object, reason, message, component));
+        waiting--;
+      });
+    },
+    flush: () => last,
+  };
+}

@@ -1,0 +1,62 @@
+// What `register` would make of a manifest, for `preview --explain`.
+import type { Config } from '../config/config.ts';
+import { optOut } from '../pod/opt-in.ts';
+import type { DescribedService } from '../pod/service-grammar.ts';
+import { asMetadata, at, isRecord } from '../pod/shape.ts';
+import { clip } from '../pod/text.ts';
+import { findPod } from '../pod/workloads.ts';
+import { offersOf } from './offers.ts';
+import { type LiveService, type Summary, summarizePod, summarizeService } from './summaries.ts';
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Nothing has checked a Service's manifest, so only what has the right type is taken. */
+function readService(object: Record<string, unknown>): LiveService {
+  const { type, ports, externalIPs } = isRecord(object.spec) ? object.spec : {};
+  return {
+    metadata: at('metadata', asMetadata, object.metadata),
+    spec: {
+      type: type === 'LoadBalancer' ? type : undefined,
+      ports: listOf(ports).filter(isRecord),
+      externalIPs: listOf(externalIPs).filter((address) => typeof address === 'string'),
+    },
+  };
+}
+
+function summarize(object: Record<string, unknown>, namespace: string | undefined): Summary | undefined {
+  if (object.apiVersion === 'v1' && object.kind === 'Service') {
+    const service = readService(object);
+    return summarizeService({ ...service, metadata: { ...service.metadata, namespace } });
+  }
+  const pod = findPod(object)?.pod;
+  return pod && summarizePod({ metadata: { ...pod.metadata, namespace }, spec: pod.spec }, false);
+}
+
+function describe({ name, port, protocol, tags, meta, check }: DescribedService, place: string): string {
+  const details = [
+    `${clip(name, 128)} at ${place}, port ${port}/${protocol}`,
+    tags.length > 0 && `tags ${clip(tags.join(', '), 200)}`,
+    meta.size > 0 && `metadata ${clip([...meta].map((pair) => pair.join('=')).join(', '), 200)}`,
+    check && `check ${check.kind}${'path' in check ? ` ${clip(check.path, 100)}` : ''}`,
+  ];
+  return details.filter(Boolean).join('; ');
+}
+
+/**
+ * One printable line for each entry that any object would give, and one for each thing left out. Both are empty for
+ * an object with no `service.podwire.io/` annotation, or that opts out. Throws a ShapeError.
+ */
+export function explainEntries(
+  object: Record<string, unknown>,
+  namespace: string | undefined,
+  config: Config,
+): { entries: string[]; problems: string[] } {
+  const summary = summarize(object, namespace);
+  if (!summary || optOut(summary.metadata)) return { entries: [], problems: [] };
+  const { services, problems } = offersOf(summary, { config, fromEnv: false });
+  const place = summary.source.kind === 'Pod' ? "the pod's address" : "each of the Service's outside addresses";
+  return {
+    entries: services.map((service) => describe(service, place)),
+    problems: problems.map(({ message }) => message),
+  };
+}

@@ -1,0 +1,34 @@
+import { Counter, Gauge, type Registry } from 'prom-client';
+
+export interface Standing {
+  leader: boolean;
+  held: number;
+  pending: number;
+}
+
+/** Every label has a few fixed values, so nothing in a cluster can grow these. */
+export function registerMetrics(registry: Registry, standing: () => Standing) {
+  const registers = [registry];
+  const gauge = (name: string, help: string, read: () => number): Gauge =>
+    new Gauge({
+      name: `podwire_register_${name}`,
+      help,
+      registers,
+      collect() {
+        this.set(read());
+      },
+    });
+  const counter = <Label extends string>(name: string, help: string, labelNames: Label[]): Counter<Label> =>
+    new Counter({ name: `podwire_register_${name}_total`, help, labelNames, registers });
+
+  gauge('writer', '1 on the process that writes, 0 on one that waits for the Lease.', () => Number(standing().leader));
+  gauge('entries', "This cluster's entries in the registry.", () => standing().held);
+  gauge('pending_objects', 'Pods and Services whose entries are not known to be in step.', () => standing().pending);
+  return {
+    calls: counter('operations', 'Lists of the registry, and puts and removals of entries.', ['action', 'result']),
+    problems: counter('problems', 'Problems reported as Events.', ['reason']),
+    lookups: counter('lookups', "Look-ups of load balancers' host names.", ['result']),
+  };
+}
+
+export type RegisterMetrics = ReturnType<typeof registerMetrics>;

@@ -1,0 +1,106 @@
+// The named ports that a Pod or a Service offers, whatever its addresses.
+import { type Config, profileFor } from '../config/config.ts';
+import { placeVariables } from '../mutation/described.ts';
+import { type Slot, settle } from '../mutation/settings.ts';
+import {
+  type DescribedService,
+  type Description,
+  describeServices,
+  MAX_PORTS,
+  readPort,
+} from '../pod/service-grammar.ts';
+import { serviceVariables } from '../pod/service-variables.ts';
+import { clip, matchesGlob, quote } from '../pod/text.ts';
+import { MARK_PREFIX } from './marks.ts';
+import type { Problem } from './registry.ts';
+import type { PodSummary, ServiceSummary, Summary } from './summaries.ts';
+
+export interface Offers {
+  services: DescribedService[];
+  problems: Problem[];
+}
+
+export interface OfferOptions {
+  config: Config;
+  /** Also read the containers that no annotation describes. */
+  fromEnv: boolean;
+}
+
+/** The author's own variables win over those from annotations, as in the webhook. */
+function describeContainer({ container }: Slot, annotated: ReadonlyMap<string, string> | undefined): Description {
+  const variables = new Map(annotated);
+  const unreadable: string[] = [];
+  for (const { name, value, valueFrom } of container.env ?? []) {
+    if (valueFrom) {
+      variables.delete(name);
+      unreadable.push(`${clip(name, 64)} is left out: only literal text and the pod's own fields can be read`);
+    } else variables.set(name, (value ?? '').replaceAll('$$', '$'));
+  }
+  const ports = container.ports?.flatMap(({ containerPort, protocol }) => readPort(containerPort, protocol) ?? []);
+  const { services, faults } = describeServices(variables, ports ?? []);
+  // Many a container has a SERVICE_TOKEN or SERVICE_NAME that was never meant for a registry.
+  if (!annotated && services.length === 0 && !ports?.length) return { services, faults: [] };
+  return { services, faults: [...(annotated || services.length > 0 ? unreadable : []), ...faults] };
+}
+
+function describePod(pod: PodSummary, namespace: string | undefined, { config, fromEnv }: OfferOptions): Description[] {
+  const settings = settle({ pod, namespace, config });
+  const placed = placeVariables(pod, settings);
+  const serving = settings.slots.filter(({ container, init }) => !init || container.restartPolicy === 'Always');
+  const slots = new Set([...placed.keys(), ...(fromEnv ? serving : [])]);
+  return [...slots].map((slot) => describeContainer(slot, placed.get(slot)));
+}
+
+function describeService({ metadata, ports, exposed }: ServiceSummary): Description {
+  if (exposed) return describeServices(serviceVariables(metadata.annotations).variables, ports);
+  return { services: [], faults: ['a Service is registered only with type: LoadBalancer or externalIPs'] };
+}
+
+/** Where a manifest names no namespace, any will do. */
+function isAllowed(name: string, namespace: string | undefined, patterns: readonly string[]): boolean {
+  return patterns.some((pattern) => matchesGlob(pattern.replaceAll('{namespace}', namespace ?? '*'), name));
+}
+
+function withoutMarks(service: DescribedService, problems: Problem[]): DescribedService {
+  const marks = [...service.meta.keys()].filter((key) => key.startsWith(MARK_PREFIX));
+  for (const key of marks) {
+    const message = `metadata ${quote(key)} is left out: keys that start with ${MARK_PREFIX} are podwire's`;
+    problems.push({ reason: 'MetadataDropped', message });
+  }
+  return marks.length > 0
+    ? { ...service, meta: new Map([...service.meta].filter(([key]) => !marks.includes(key))) }
+    : service;
+}
+
+function annotationFaults({ metadata }: Summary, descriptions: Description[]): string[] {
+  const { variables, warnings } = serviceVariables(metadata.annotations);
+  const faults = warnings.map(({ message }) => message);
+  const silent = descriptions.every((found) => found.services.length + found.faults.length === 0);
+  if (silent && variables.size > 0 && ![...variables.keys()].some((name) => /_(NAME|IGNORE)$/.test(name))) {
+    faults.push('no port has a name; add the annotation service.podwire.io/name, or service.podwire.io/<port>-name');
+  }
+  return faults;
+}
+
+export function offersOf(summary: Summary, options: OfferOptions): Offers {
+  const namespace = summary.source.namespace || undefined;
+  const { allowedNames } = profileFor(options.config, namespace).register;
+  const descriptions = 'spec' in summary ? describePod(summary, namespace, options) : [describeService(summary)];
+  const faults = [...annotationFaults(summary, descriptions), ...descriptions.flatMap((found) => found.faults)];
+  const problems: Problem[] = [];
+  const byPort = new Map<string, DescribedService>();
+
+  for (const service of descriptions.flatMap((found) => found.services)) {
+    const port = `${service.port}/${service.protocol}`;
+    const first = byPort.get(port);
+    if (!isAllowed(service.name, namespace, allowedNames)) {
+      const message = `the name ${quote(service.name, 64)} is not among register.allowedNames (${clip(allowedNames.join(', '), 200) || 'none'})`;
+      problems.push({ reason: 'NameRefused', message });
+    } else if (first) {
+      if (first.name !== service.name) faults.push(`two containers name port ${port}; using ${quote(first.name)}`);
+    } else if (byPort.size < MAX_PORTS) byPort.set(port, withoutMarks(service, problems));
+    else faults.push(`only the first ${MAX_PORTS} named ports are registered`);
+  }
+  problems.push(...faults.map((message) => ({ reason: 'InvalidDescription' as const, message })));
+  return { services: [...byPort.values()], problems: [...new Map(problems.map((one) => [one.message, one])).values()] };
+}

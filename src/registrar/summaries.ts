@@ -1,0 +1,116 @@
+// The little that is kept of a Pod or a Service. It does not depend on the configuration, which can change.
+import { isIP, SocketAddress } from 'node:net';
+import { ANNOTATIONS, SERVICE_PREFIX } from '../pod/annotations.ts';
+import { INJECT } from '../pod/opt-in.ts';
+import { type Port, readPort, VARIABLE_PREFIX } from '../pod/service-grammar.ts';
+import { escapeDollars } from '../pod/service-variables.ts';
+import type { Container, Maybe, Metadata, Pod, StringMap } from '../pod/types.ts';
+import { readDomain } from '../pod/values.ts';
+import { environmentOf } from './environment.ts';
+import type { Source } from './registry.ts';
+
+type LiveMetadata = Metadata & { uid?: string; deletionTimestamp?: string };
+
+export interface LivePod extends Pod {
+  metadata?: Maybe<LiveMetadata>;
+  status?: { phase?: string; podIP?: string; conditions?: { type: string; status: string }[] };
+}
+
+export interface LiveService {
+  metadata?: LiveMetadata;
+  spec?: { type?: string; ports?: { port?: number; protocol?: string }[]; externalIPs?: string[] };
+  status?: { loadBalancer?: { ingress?: { ip?: string; hostname?: string }[] } };
+}
+
+interface Common {
+  source: Source;
+  /** Only the labels and annotations that registering reads. */
+  metadata: Metadata;
+  addresses: string[];
+  ready: boolean;
+}
+
+export interface PodSummary extends Common {
+  /** Containers with only their ports and SERVICE_* variables, in which no reference is left. */
+  spec: Pod['spec'];
+}
+
+export interface ServiceSummary extends Common {
+  ports: Port[];
+  hostnames: string[];
+  /** False for a Service of a kind that will never have an address to register. */
+  exposed: boolean;
+}
+
+export type Summary = PodSummary | ServiceSummary;
+
+const READ_KEYS = new Set<string>([
+  INJECT,
+  ANNOTATIONS.skipContainers,
+  ANNOTATIONS.serviceContainer,
+  'kubectl.kubernetes.io/default-container',
+]);
+
+const pick = (map: Maybe<StringMap>): StringMap =>
+  Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => READ_KEYS.has(key) || key.startsWith(SERVICE_PREFIX)));
+
+const isAnnotated = (metadata: Maybe<Metadata>): boolean =>
+  Object.keys(metadata?.annotations ?? {}).some((key) => key.startsWith(SERVICE_PREFIX));
+
+/** In one spelling, so that an address from DNS and the same one from an object are one entry. */
+function readAddresses(texts: Maybe<string>[]): string[] {
+  const spell = (address: string): string =>
+    isIP(address) === 4 ? address : new SocketAddress({ address, family: 'ipv6' }).address;
+  return [...new Set(texts.flatMap((text) => (text && isIP(text) && !text.includes('%') ? [spell(text)] : [])))];
+}
+
+function identify(kind: Source['kind'], metadata: Maybe<LiveMetadata>): Pick<Common, 'source' | 'metadata'> {
+  const { namespace, name, uid, labels, annotations } = metadata ?? {};
+  return {
+    source: { kind, namespace: namespace ?? '', name: name ?? '', uid: uid ?? '' },
+    metadata: { labels: pick(labels), annotations: pick(annotations) },
+  };
+}
+
+/** Nothing for a pod that describes no service, or has finished. */
+export function summarizePod(pod: LivePod, fromEnv: boolean): PodSummary | undefined {
+  const { metadata, spec, status } = pod;
+  const hasVariables = ({ env }: Container): boolean => !!env?.some(({ name }) => name.startsWith(VARIABLE_PREFIX));
+  const described =
+    isAnnotated(metadata) || (fromEnv && [...spec.containers, ...(spec.initContainers ?? [])].some(hasVariables));
+  if (!described || status?.phase === 'Succeeded' || status?.phase === 'Failed') return undefined;
+
+  const variablesOf = environmentOf(pod);
+  const trim = (container: Container): Container => ({
+    name: container.name,
+    restartPolicy: container.restartPolicy,
+    ports: container.ports?.map(({ containerPort, protocol }) => ({ containerPort, protocol })),
+    env: [...variablesOf(container)].map(([name, text]) =>
+      text === undefined ? { name, valueFrom: {} } : { name, value: escapeDollars(text) },
+    ),
+  });
+  const isReady = status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');
+  return {
+    ...identify('Pod', metadata),
+    addresses: readAddresses([status?.podIP]),
+    // A terminating pod stays Ready for as long as its probe passes.
+    ready: !!isReady && !metadata?.deletionTimestamp,
+    spec: { containers: spec.containers.map(trim), initContainers: spec.initContainers?.map(trim) },
+  };
+}
+
+/** Nothing for a Service with no `service.podwire.io/` annotation. */
+export function summarizeService({ metadata, spec = {}, status }: LiveService): ServiceSummary | undefined {
+  if (!isAnnotated(metadata)) return undefined;
+  const ingress = status?.loadBalancer?.ingress ?? [];
+  const externalIPs = spec.externalIPs ?? [];
+  const hostnames = ingress.flatMap(({ ip, hostname }) => (ip ? [] : (readDomain(hostname ?? '') ?? [])));
+  return {
+    ...identify('Service', metadata),
+    addresses: readAddresses([...ingress.map(({ ip }) => ip), ...externalIPs]),
+    ready: !metadata?.deletionTimestamp,
+    ports: spec.ports?.flatMap(({ port, protocol }) => readPort(port, protocol) ?? []) ?? [],
+    hostnames: [...new Set(hostnames)].sort(),
+    exposed: spec.type === 'LoadBalancer' || externalIPs.length > 0,
+  };
+}

@@ -1,0 +1,73 @@
+// From what is known of a Pod or a Service to the entries that it should have.
+import { createHash } from 'node:crypto';
+import { isIP } from 'node:net';
+import type { Port } from '../pod/service-grammar.ts';
+import type { Answer } from './hostnames.ts';
+import { type OfferOptions, offersOf } from './offers.ts';
+import type { Wanted } from './reconciler.ts';
+import type { Instance, Problem, Resolved, Source } from './registry.ts';
+import type { Summary } from './summaries.ts';
+
+export interface WantedOptions extends OfferOptions {
+  cluster: string;
+  /** For each of a Service's host names. */
+  answers: ReadonlyMap<string, Answer>;
+  /** What the registry holds for this object. */
+  held: readonly Instance[];
+}
+
+/** Cloud Map's limit. */
+const MAX_ID = 64;
+
+/** More than any load balancer has; each costs an entry for every port. */
+const MAX_ADDRESSES = 100;
+
+const digest = (text: string, length: number): string =>
+  createHash('sha256').update(text).digest('hex').slice(0, length);
+
+/**
+ * `CLUSTER-UID-PORT-PROTOCOL`, and for a Service a digest of the address. A cluster's name that does not fit is
+ * replaced by a digest. Ids are stored: a change here would make every release replace every entry.
+ */
+export function entryId(cluster: string, source: Source, { port, protocol }: Port, address: string): string {
+  const uid = /^[\w-]{1,36}$/.test(source.uid) ? source.uid : digest(source.uid, 36);
+  const rest = `${uid}-${port}-${protocol}${source.kind === 'Service' ? `-${digest(address, 8)}` : ''}`;
+  return `${cluster.length < MAX_ID - rest.length ? cluster : digest(cluster, 7)}-${rest}`;
+}
+
+/** Each address once, with the name that it came from. */
+function addressesOf(summary: Summary, { answers, held }: WantedOptions): Map<string, Resolved | undefined> {
+  const addresses = new Map<string, Resolved | undefined>(summary.addresses.map((address) => [address, undefined]));
+  const add = (address: string, resolved: Resolved): void => {
+    if (!addresses.has(address)) addresses.set(address, resolved);
+  };
+  for (const [hostname, answer] of answers) {
+    for (const [address, firstSeen] of answer.addresses) add(address, { hostname, firstSeen });
+  }
+  // When a load balancer is replaced, the old name's addresses stay until the new name has some.
+  if ([...answers.values()].some((answer) => answer.addresses.size === 0)) {
+    for (const { address, resolved } of held) {
+      if (resolved && !answers.has(resolved.hostname) && isIP(address)) add(address, resolved);
+    }
+  }
+  return addresses;
+}
+
+export function wantedEntries(summary: Summary, options: WantedOptions): Wanted {
+  const { source, ready } = summary;
+  const { services, problems } = offersOf(summary, options);
+  const addresses = [...addressesOf(summary, options)];
+  const more: Problem[] = [...options.answers].flatMap(([hostname, { failure }]) =>
+    failure ? { reason: 'LookupFailed', message: `${hostname} ${failure}; trying again, and removing nothing` } : [],
+  );
+  if (addresses.length > MAX_ADDRESSES) {
+    more.push({ reason: 'NotRegistered', message: `only the first ${MAX_ADDRESSES} addresses are registered` });
+  }
+  const entries = addresses.slice(0, MAX_ADDRESSES).flatMap(([address, resolved]) =>
+    services.map((service) => {
+      const id = entryId(options.cluster, source, service, address);
+      return { id, source, ...service, address, ready, resolved };
+    }),
+  );
+  return { source, entries, problems: [...problems, ...more] };
+}
