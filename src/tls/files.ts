@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { watchFiles } from '../kube/mounted.ts';
 import { InputError, messageOf } from '../pod/input-error.ts';
-import { checkPair, type Pair, validityOf } from './pair.ts';
+import { checkPair, type Pair, validityOf, whyOutOfDate } from './pair.ts';
 import type { CertificateListener, CertificateSource } from './source.ts';
 
 function readPair([cert, key]: Buffer[]): Pair {
@@ -12,12 +12,6 @@ function readPair([cert, key]: Buffer[]): Pair {
   // This also refuses a broken chain, and a key too weak to serve.
   createSecureContext(pair);
   return pair;
-}
-
-function whyOutOfDate(pair: Pair): string | undefined {
-  const { from, to } = validityOf(pair.cert);
-  if (Date.now() > to) return `the certificate expired at ${new Date(to).toISOString()}`;
-  return Date.now() < from ? `the certificate is not valid until ${new Date(from).toISOString()}` : undefined;
 }
 
 export function serveFiles(certFile: string, keyFile: string, { log, onPair }: CertificateListener): CertificateSource {

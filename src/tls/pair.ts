@@ -33,6 +33,12 @@ export function validityOf(cert: string): Validity {
   return { from: Date.parse(validFrom), to: Date.parse(validTo) };
 }
 
+export function whyOutOfDate({ cert }: Pair, now = Date.now()): string | undefined {
+  const { from, to } = validityOf(cert);
+  if (now > to) return `the certificate expired at ${new Date(to).toISOString()}`;
+  return now < from ? `the certificate is not valid until ${new Date(from).toISOString()}` : undefined;
+}
+
 /** Each certificate of a bundle, in one spelling, so that they compare as text. What is unreadable is left out. */
 export function certificatesIn(bundle: string): string[] {
   return (bundle.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((block) => {

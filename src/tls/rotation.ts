@@ -1,0 +1,95 @@
+// What the Secret should hold next. The replicas need no leader: each works this out, and the first to write wins.
+import { X509Certificate } from 'node:crypto';
+import { isIP } from 'node:net';
+import { isSignedBy, type Pair, type Validity, validityOf } from './pair.ts';
+import type { Certificates, Overlap, Stored } from './secret.ts';
+
+const MINUTE = 60_000;
+const DAY = 1440 * MINUTE;
+const AUTHORITY_LIFE = 3650 * DAY;
+const SERVER_LIFE = 90 * DAY;
+/** The API server's clock may be behind. */
+const BACKDATING = 60 * MINUTE;
+const OVERLAP = 10 * MINUTE;
+const MOST_PREVIOUS = 8;
+
+export interface Situation {
+  now: number;
+  hosts: string[];
+  /** Every authority that some `caBundle` holds now. */
+  trusted: string[];
+  /** The authority of what this replica serves. */
+  serving: string | undefined;
+  /** Whether the stored authority has been trusted for long enough that every replica has moved to it. */
+  established: boolean;
+}
+
+export interface Step {
+  next: Certificates;
+  /** For the log. */
+  change: string;
+}
+
+/** Whether `now` falls in the given share of a certificate's life. */
+function isWithin(cert: string, now: number, share: number): boolean {
+  const { from, to } = validityOf(cert);
+  return now >= from && now < from + (to - from) * share;
+}
+
+const isValid = (cert: string, now: number): boolean => isWithin(cert, now, 1);
+const isFresh = (cert: string, now: number): boolean => isWithin(cert, now, 2 / 3);
+
+function covers({ cert }: Pair, hosts: string[]): boolean {
+  const certificate = new X509Certificate(cert);
+  return hosts.every((host) =>
+    isIP(host) ? certificate.checkIP(host) : certificate.checkHost(host, { subject: 'never' }),
+  );
+}
+
+/** The stored certificates, if a client that trusts the authority would accept them now. */
+export function usable(
+  { authority, server, previous }: Stored,
+  hosts: string[],
+  now: number,
+): Certificates | undefined {
+  if (!authority || !server || !isValid(authority.cert, now) || !isValid(server.cert, now)) return undefined;
+  return isSignedBy(server.cert, authority.cert) && covers(server, hosts) ? { authority, server, previous } : undefined;
+}
+
+/** Nothing when the Secret is as it should be. */
+export async function nextStep(stored: Stored, situation: Situation): Promise<Step | undefined> {
+  const { now, hosts, trusted, serving, established } = situation;
+  const { authority, previous } = stored;
+  const lasting = (life: number): Validity => ({ from: now - BACKDATING, to: now + life });
+  const overlap = (certs: string[]): Overlap => ({
+    certs: [...new Set(certs)].filter((cert) => isValid(cert, now)).slice(0, MOST_PREVIOUS),
+    until: now + OVERLAP,
+  });
+
+  if (!authority || !isFresh(authority.cert, now)) {
+    const { issueAuthority, issueServer } = await import('./issue.ts');
+    const made = await issueAuthority(lasting(AUTHORITY_LIFE));
+    const server = await issueServer(made, hosts, lasting(SERVER_LIFE));
+    // With the Secret gone, only caBundle still tells what the other replicas serve.
+    return { next: { authority: made, server, previous: overlap(trusted) }, change: 'made a new CA' };
+  }
+
+  const current = usable(stored, hosts, now);
+  if (!current || !isFresh(current.server.cert, now)) {
+    const { issueServer } = await import('./issue.ts');
+    const server = await issueServer(authority, hosts, lasting(SERVER_LIFE));
+    return { next: { authority, server, previous }, change: 'made a new server certificate' };
+  }
+
+  // Someone put another Secret in its place, perhaps from a backup.
+  const forgotten = trusted.filter(
+    (cert) => cert === serving && cert !== authority.cert && !previous.certs.includes(cert) && isValid(cert, now),
+  );
+  if (forgotten.length > 0) {
+    const next = { ...current, previous: overlap([...forgotten, ...previous.certs]) };
+    return { next, change: 'kept the CA in use trusted beside the one in the Secret' };
+  }
+
+  if (previous.certs.length === 0 || now < previous.until || !established) return undefined;
+  return { next: { ...current, previous: overlap([]) }, change: 'dropped the previous CA' };
+}

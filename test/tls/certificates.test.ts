@@ -1,0 +1,76 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { InputError } from '../../src/pod/input-error.ts';
+import { startCertificates } from '../../src/tls/certificates.ts';
+import { days, signedPair } from '../support/authority.ts';
+import { recordingLog } from '../support/log.ts';
+import { folderWith } from '../support/program.ts';
+
+const newPair = (validity = days(-1, 30)) => signedPair(['localhost'], validity);
+
+async function serving({ cert, key }) {
+  const folder = folderWith({ 'tls.crt': cert, 'tls.key': key });
+  const flags = { tlsCert: join(folder, 'tls.crt'), tlsKey: join(folder, 'tls.key') };
+  const served = [];
+  const { log, lines } = recordingLog();
+  const source = await startCertificates(flags, { log, onPair: (pair) => served.push(pair.cert) });
+  onTestFinished(() => source.stop());
+  function replace(pair) {
+    writeFileSync(flags.tlsCert, pair.cert);
+    writeFileSync(flags.tlsKey, pair.key);
+  }
+  return { source, served, replace, reasons: () => lines.map(({ reason }) => reason).join() };
+}
+
+test('a bad pair leaves the last good one in use, and the next good one is taken', async () => {
+  const [first, second, expired] = await Promise.all([newPair(), newPair(), newPair(days(-9, -1))]);
+  const { source, served, replace, reasons } = await serving(first);
+  replace({ cert: second.cert, key: first.key });
+  await expect.poll(reasons).toContain('the key does not belong to the certificate');
+  replace(expired);
+  await expect.poll(reasons).toContain('the certificate expired');
+  expect([served, source.whyUnready()]).toEqual([[first.cert], undefined]);
+  replace(second);
+  await expect.poll(() => served).toEqual([first.cert, second.cert]);
+});
+
+test('a pair from an issuer whose clock is ahead is taken when its time comes', async () => {
+  const { served, replace, source } = await serving(await newPair());
+  const early = await newPair({ ...days(0, 30), from: Date.now() + 3000 });
+  replace(early);
+  await expect.poll(() => served.at(-1)).toBe(early.cert);
+  expect(source.whyUnready()).toBeUndefined();
+});
+
+test('with an expired certificate a replica starts, and is not ready until it is replaced', async () => {
+  const { source, replace } = await serving(await newPair(days(-9, -1)));
+  expect(source.whyUnready()).toContain('the certificate expired at');
+  replace(await newPair());
+  await expect.poll(() => source.whyUnready()).toBeUndefined();
+});
+
+test('a certificate with its chain is served whole', async () => {
+  const { authority, cert, key } = await newPair();
+  expect((await serving({ cert: cert + authority.cert, key })).served).toEqual([cert + authority.cert]);
+});
+
+test('files that are swapped or empty stop the start, and the message holds no key', async () => {
+  const { cert, key } = await newPair();
+  await expect(serving({ cert: key, key: cert })).rejects.toThrow(/tls\.key: the certificate is not in PEM$/);
+  await expect(serving({ cert, key: '' })).rejects.toThrow('the key is not an unencrypted private key');
+});
+
+test.for([
+  [{}, 'give either both --tls-cert and --tls-key, or --tls-secret'],
+  [{ tlsCert: 'a' }, 'give either both'],
+  [{ tlsCert: 'a', tlsKey: 'b', tlsSecret: 'c' }, 'give either both'],
+  [{ tlsCert: 'no-such.crt', tlsKey: 'b' }, 'cannot use --tls-cert no-such.crt'],
+  [{ tlsSecret: 'ns/name' }, '--tls-secret: "ns/name" is not an object\'s name'],
+  [{ tlsSecret: 'a', webhookConfiguration: 'a,b' }, '--webhook-configuration: "a,b"'],
+  [{ tlsSecret: 'a', kubeconfig: 'no-such-file' }, 'cannot read the kubeconfig no-such-file'],
+])('the flags %j are refused', async ([flags, message]) => {
+  const error = await startCertificates(flags, { ...recordingLog(), onPair() {} }).catch((error) => error);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toContain(message);
+});

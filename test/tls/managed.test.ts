@@ -1,0 +1,283 @@
+import { X509Certificate } from 'node:crypto';
+import { expect, onTestFinished, test } from 'vitest';
+import { issueAuthority, issueServer } from '../../src/tls/issue.ts';
+import { ManagedCertificates } from '../../src/tls/managed.ts';
+import { certificatesIn, isSignedBy, validityOf } from '../../src/tls/pair.ts';
+import { DAY, days, signedPair } from '../support/authority.ts';
+import { fakeApi } from '../support/fake-api.ts';
+import { recordingLog } from '../support/log.ts';
+
+const HOST = 'podwire.podwire.svc';
+const SECRETS = '/api/v1/namespaces/podwire/secrets';
+const SECRET = `${SECRETS}/keys`;
+const MUTATING = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
+const VALIDATING = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
+const SERVICE = { service: { name: 'podwire', namespace: 'podwire' } };
+
+const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
+
+/** A cluster whose clock moves only when the test moves it. */
+async function cluster() {
+  const api = await fakeApi({ namespace: 'podwire' });
+  let now = Date.now();
+  const { log, lines } = recordingLog();
+
+  function configure(clientConfig = {}) {
+    const entry = { clientConfig: { ...SERVICE, ...clientConfig }, unknownField: 'kept' };
+    api.put(MUTATING, { metadata: { name: 'podwire' }, webhooks: [entry, entry] });
+    api.put(VALIDATING, { metadata: { name: 'podwire' }, webhooks: [entry] });
+  }
+
+  function replica(timing = {}) {
+    const served = [];
+    const source = new ManagedCertificates({
+      client: api.client,
+      secret: 'keys',
+      webhookConfiguration: 'podwire',
+      log,
+      onPair: ({ cert }) => served.push(cert),
+      now: () => now,
+      timing: { pauseMs: 5, longestRetryMs: 20, resyncMs: 20, ...timing },
+    });
+    onTestFinished(() => source.stop());
+    const ready = () => expect.poll(() => source.whyUnready()).toBeUndefined();
+    return { source, served, ready };
+  }
+
+  const entries = () => [MUTATING, VALIDATING].flatMap((kind) => api.get(`${kind}/podwire`)?.webhooks ?? []);
+  const bundles = () =>
+    [...new Set(entries().map(({ clientConfig }) => clientConfig.caBundle ?? ''))].map((it) =>
+      certificatesIn(atob(it)),
+    );
+
+  /** Waits until the replicas have looked again several times, to show that they then do nothing. */
+  async function passes() {
+    const count = () => api.requests.filter(({ path }) => path === `${MUTATING}/podwire`).length;
+    const enough = count() + 8;
+    await expect.poll(count).toBeGreaterThan(enough);
+  }
+
+  configure();
+  return {
+    api,
+    lines,
+    configure,
+    replica,
+    entries,
+    bundles,
+    passes,
+    advance: (milliseconds) => (now += milliseconds),
+    stored: () => mapValues(api.get(SECRET)?.data ?? {}, atob),
+    store: (data, more = {}) => api.put(SECRETS, { metadata: { name: 'keys' }, data: mapValues(data, btoa), ...more }),
+    writes: () => api.requests.filter(({ method }) => method !== 'GET'),
+  };
+}
+
+const formatOne = ({ authority, cert, key }) => ({
+  format: '1',
+  'ca.crt': authority.cert,
+  'ca.key': authority.key,
+  'tls.crt': cert,
+  'tls.key': key,
+});
+
+test('replicas that start together agree on one Secret, and every webhook trusts it', async () => {
+  const { api, replica, stored, bundles, entries } = await cluster();
+  const replicas = [replica(), replica(), replica(), replica()];
+  await Promise.all(replicas.map(({ ready }) => ready()));
+  expect(replicas.map(({ served }) => served)).toEqual(replicas.map(() => [stored()['tls.crt']]));
+  expect(bundles()).toEqual([[stored()['ca.crt']]]);
+  expect(new X509Certificate(stored()['tls.crt']).subjectAltName).toBe(`DNS:${HOST}`);
+  expect(entries().map(({ unknownField }) => unknownField)).toEqual(['kept', 'kept', 'kept']);
+  expect(api.get(SECRET).metadata.ownerReferences[0].uid).toBe(api.get(`${MUTATING}/podwire`).metadata.uid);
+});
+
+test('a Secret of format 1, in the middle of an overlap, is served and not written to', async () => {
+  const { replica, store, configure, writes, passes, advance } = await cluster();
+  const [pair, old] = await Promise.all([signedPair([HOST]), issueAuthority(days(-1, 30))]);
+  const until = new Date(Date.now() + 600_000).toISOString();
+  store({ ...formatOne(pair), 'previous-ca.crt': old.cert, 'previous-until': until });
+  configure({ caBundle: btoa(pair.authority.cert + old.cert) });
+  const { served, ready } = replica();
+  await passes();
+  expect(served).toEqual([]);
+  advance(10_000);
+  await ready();
+  await passes();
+  expect([served, writes()]).toEqual([[pair.cert], []]);
+});
+
+test('a replica is not ready until caBundle is set, and says why', async () => {
+  const { api, replica, lines, passes } = await cluster();
+  api.intercept = ({ method, path }) => method === 'PATCH' && path.startsWith(VALIDATING) && 403;
+  const { source, served, ready } = replica();
+  await expect.poll(() => source.whyUnready()).toContain('refused with 403');
+  await passes();
+  expect(served).toEqual([]);
+  expect(lines.filter(({ level }) => level === 'warn')).toHaveLength(1);
+  api.intercept = undefined;
+  await ready();
+});
+
+test('with no webhook configuration nothing is written, and a validating one is optional', async () => {
+  const { api, replica, writes, bundles, stored } = await cluster();
+  const mutating = api.remove(`${MUTATING}/podwire`);
+  api.remove(`${VALIDATING}/podwire`);
+  const { source, ready } = replica();
+  await expect.poll(() => source.whyUnready()).toContain('MutatingWebhookConfiguration podwire is missing');
+  expect(writes()).toEqual([]);
+  api.put(MUTATING, mutating);
+  await ready();
+  expect(bundles()).toEqual([[stored()['ca.crt']]]);
+});
+
+test.for([
+  ['wiped', async () => undefined],
+  ['garbled', async () => btoa('nonsense')],
+  ["given a stranger's CA", async () => btoa((await issueAuthority(days(-1, 1))).cert)],
+])('a caBundle that is %s is put right on the word of the watch alone', async ([, overwrite]) => {
+  const { api, replica, configure, bundles, stored } = await cluster();
+  await replica({ resyncMs: 3_600_000, settleMs: 3_600_000 }).ready();
+  await expect.poll(api.watchCount).toBe(3);
+  const before = stored();
+  configure({ caBundle: await overwrite() });
+  await expect.poll(bundles).toEqual([[before['ca.crt']]]);
+  expect(stored()).toEqual(before);
+});
+
+test('the server certificate is renewed after two thirds of its life, under the same CA', async () => {
+  const { replica, stored, advance, passes } = await cluster();
+  const { served, ready } = replica();
+  await ready();
+  const before = stored();
+  advance(59 * DAY);
+  await passes();
+  expect(served).toHaveLength(1);
+  const now = advance(2 * DAY);
+  await expect.poll(() => served).toHaveLength(2);
+  expect(stored()['ca.crt']).toBe(before['ca.crt']);
+  expect(Math.round((validityOf(served[1]).to - now) / DAY)).toBe(90);
+});
+
+test.for([
+  ['is deleted', ({ api }) => api.remove(SECRET)],
+  ['is emptied', ({ store }) => store({})],
+  ["loses the CA's key", ({ store, stored }) => store({ ...stored(), 'ca.key': stored()['tls.key'] })],
+  ['is replaced from a backup', async ({ store }) => store(formatOne(await signedPair([HOST])))],
+  [
+    'holds an ageing CA',
+    async ({ store, stored }) => {
+      const { cert, key } = await issueAuthority(days(-300, 100));
+      store({ ...stored(), 'ca.crt': cert, 'ca.key': key });
+    },
+  ],
+])('when the Secret %s, both CAs are trusted, then the replicas move, then the old CA goes', async ([, damage]) => {
+  const world = await cluster();
+  const { api, replica, stored, bundles, advance, passes, writes } = world;
+  const replicas = [replica(), replica()];
+  await Promise.all(replicas.map(({ ready }) => ready()));
+  const before = stored();
+  const serving = () => replicas.map(({ served }) => served.at(-1));
+
+  api.requests.length = 0;
+  await damage(world);
+  await expect.poll(() => bundles().map((certs) => certs.length)).toEqual([2]);
+  await passes();
+  const after = stored();
+  expect(bundles()).toEqual([[after['ca.crt'], before['ca.crt']]]);
+  expect(serving()).toEqual([before['tls.crt'], before['tls.crt']]);
+
+  await expect.poll(() => advance(1000) && serving()).toEqual([after['tls.crt'], after['tls.crt']]);
+  const written = writes().flatMap(({ body }) => (Array.isArray(body) ? atob(body.at(-1).value) : []));
+  expect(written.filter((bundle) => !bundle.includes(before['ca.crt']))).toEqual([]);
+  expect(isSignedBy(after['tls.crt'], after['ca.crt'])).toBe(true);
+
+  advance(600_000);
+  await expect.poll(bundles).toEqual([[after['ca.crt']]]);
+  expect(Object.keys(stored()).sort()).toEqual(['ca.crt', 'ca.key', 'format', 'tls.crt', 'tls.key']);
+});
+
+test('the old CA is not dropped while the new one could not be put in caBundle', async () => {
+  const { api, replica, stored, advance, passes } = await cluster();
+  const { served, ready } = replica();
+  await ready();
+  const before = stored();
+  api.intercept = ({ method, path }) => method === 'PATCH' && path.startsWith(MUTATING) && 403;
+  api.remove(SECRET);
+  await expect.poll(() => stored()['previous-ca.crt']).toBe(before['ca.crt']);
+  advance(DAY);
+  await passes();
+  expect([stored()['previous-ca.crt'], served]).toEqual([before['ca.crt'], [before['tls.crt']]]);
+});
+
+test('a replica whose certificate is no longer trusted moves without waiting', async () => {
+  const { api, replica, configure, stored } = await cluster();
+  const { served, ready } = replica();
+  await ready();
+  const [pair, old] = await Promise.all([signedPair([HOST]), issueAuthority(days(-1, 30))]);
+  const data = { ...formatOne(pair), 'previous-ca.crt': old.cert, 'previous-until': '2999-01-01T00:00:00Z' };
+  api.put(SECRETS, { metadata: { name: 'keys' }, data: mapValues(data, btoa) });
+  configure();
+  await expect.poll(() => served.at(-1)).toBe(pair.cert);
+  expect(stored()['tls.crt']).toBe(pair.cert);
+});
+
+test.for([
+  ['is cut short', async (pair) => ({ ...pair, cert: pair.cert.slice(0, 200) })],
+  ['has expired', async ({ authority }) => ({ authority, ...(await issueServer(authority, [HOST], days(-9, -1))) })],
+  [
+    'is for another name',
+    async ({ authority }) => ({ authority, ...(await issueServer(authority, ['a'], days(-1, 9))) }),
+  ],
+  ['is from another CA', async ({ authority }) => ({ ...(await signedPair([HOST])), authority })],
+])('a server certificate that %s is never served, and is replaced under the same CA', async ([, damage]) => {
+  const { replica, store, stored, configure } = await cluster();
+  const pair = await damage(await signedPair([HOST]));
+  store(formatOne(pair));
+  configure({ caBundle: btoa(pair.authority.cert) });
+  const { served, ready } = replica();
+  await ready();
+  expect([served, stored()['ca.crt']]).toEqual([[stored()['tls.crt']], pair.authority.cert]);
+  expect(served).not.toContain(pair.cert);
+});
+
+test("a webhook that is called by URL gets a certificate for that URL's address", async () => {
+  const { replica, configure } = await cluster();
+  configure({ service: undefined, url: 'https://[::1]:8443/mutate' });
+  const { served, ready } = replica();
+  await ready();
+  expect(new X509Certificate(served[0]).checkIP('::1')).toBe('::1');
+});
+
+test.for([
+  ['a later release', { format: '2', other: 'data' }, {}, 'in format 2'],
+  ['someone else', { 'tls.key': 'their only copy' }, { type: 'kubernetes.io/tls' }, 'podwire did not make it'],
+])('a Secret that %s wrote is never overwritten', async ([, data, more, reason]) => {
+  const { replica, store, writes } = await cluster();
+  store(data, more);
+  const { source } = replica();
+  await expect.poll(() => source.whyUnready()).toContain(reason);
+  expect(writes()).toEqual([]);
+});
+
+test("after a rollback, a later release's Secret is served if its keys can be read", async () => {
+  const { replica, store, stored } = await cluster();
+  const data = { ...formatOne(await signedPair([HOST], days(-80, 10))), format: '2' };
+  store(data);
+  const { served, ready } = replica();
+  await ready();
+  expect([served, stored()]).toEqual([[data['tls.crt']], data]);
+});
+
+test('without the API server a replica stays ready until its certificate expires', async () => {
+  const { api, replica, advance, passes } = await cluster();
+  const { source, ready } = replica();
+  await ready();
+  api.intercept = () => 503;
+  await passes();
+  expect(source.whyUnready()).toBeUndefined();
+  advance(91 * DAY);
+  expect(source.whyUnready()).toContain('expired');
+  api.intercept = undefined;
+  await ready();
+});
