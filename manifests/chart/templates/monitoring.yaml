@@ -1,0 +1,75 @@
+{{- if .Values.serviceMonitor.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  {{- include "podwire.metadata" (list . "podwire") | nindent 2 }}
+    {{- with .Values.serviceMonitor.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "podwire.selector" (list . "webhook") | nindent 6 }}
+  endpoints:
+    - port: ops
+      path: /metrics
+      interval: {{ .Values.serviceMonitor.interval }}
+{{- end }}
+{{- if .Values.prometheusRule.enabled }}
+{{- $own := printf "job=\"podwire\", namespace=%q" .Release.Namespace }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "podwire.metadata" (list . "podwire") | nindent 2 }}
+    {{- with .Values.prometheusRule.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  groups:
+    - name: podwire
+      rules:
+        - alert: PodwireDown
+          expr: absent(up{ {{- $own -}} } == 1)
+          for: 2m
+          labels:
+            severity: critical
+          annotations:
+            summary: No podwire replica is up, so new pods are {{ eq .Values.failurePolicy "Fail" | ternary "refused" "left unwired" }}.
+            description: Run `podwire doctor`.
+        - alert: PodwireCallsFailing
+          expr: >-
+            sum(rate(apiserver_admission_webhook_rejection_count{name=~".+[.]podwire[.]io", error_type!="no_error"}[5m])) > 0
+            or sum(rate(apiserver_admission_webhook_fail_open_count{name=~".+[.]podwire[.]io"}[5m])) > 0
+          for: 10m
+          labels:
+            severity: critical
+          annotations:
+            summary: The API server's calls to podwire fail.
+            description: Run `podwire doctor`.
+        - alert: PodwireSlow
+          expr: histogram_quantile(0.99, sum by (le) (rate(podwire_review_duration_seconds_bucket{ {{- $own -}} }[5m]))) > 0.25
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: One review in a hundred takes podwire more than 250 ms.
+            description: Raise podwire's CPU request, or add replicas.
+        - alert: PodwireCertificateExpiring
+          expr: min(podwire_certificate_expiry_timestamp_seconds{ {{- $own -}} } > 0) - time() < 14 * 86400
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: podwire's certificate expires within 14 days.
+            description: It should have been renewed by now. podwire's log, or cert-manager's, says why it was not.
+        - alert: PodwireConfigurationRefused
+          expr: min(podwire_config_last_reload_successful{ {{- $own -}} }) == 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: podwire refused a new configuration and kept the last good one.
+            description: A replica that restarts will not come up. podwire's log names the line.
+{{- end }}

@@ -1,0 +1,68 @@
+{{- $selfManaged := include "podwire.selfManaged" . }}
+{{- $nodeFacts := include "podwire.nodeFacts" . -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "podwire.metadata" (list . "podwire") | nindent 2 }}
+{{- if $selfManaged }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "podwire.metadata" (list . "podwire") | nindent 2 }}
+rules:
+  # The Secret is created by a server-side apply, which resourceNames can narrow.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [podwire-certificates]
+    verbs: [get, list, watch, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "podwire.metadata" (list . "podwire") | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: podwire
+subjects:
+  - kind: ServiceAccount
+    name: podwire
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- if or $selfManaged $nodeFacts }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: podwire
+  labels:
+    {{- include "podwire.labels" (list . "webhook") | nindent 4 }}
+rules:
+  {{- if $selfManaged }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [{{ .Values.webhookConfigurationName | quote }}]
+    verbs: [get, list, watch, patch]
+  {{- end }}
+  {{- if $nodeFacts }}
+  - apiGroups: [""]
+    resources: [nodes, namespaces]
+    verbs: [list, watch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: podwire
+  labels:
+    {{- include "podwire.labels" (list . "webhook") | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: podwire
+subjects:
+  - kind: ServiceAccount
+    name: podwire
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}

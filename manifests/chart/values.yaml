@@ -1,0 +1,132 @@
+image:
+  # No image is published: build the Dockerfile, push it, and name it here.
+  repository: podwire
+  # The chart's appVersion unless given. May end in @sha256:...
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# podwire's configuration file, whole: see docs/configuration.md. A change needs no restart.
+config: {}
+
+logLevel: info
+
+# Never selected, whatever their labels. kube-system and podwire's own namespace are always added.
+excludeNamespaces: []
+
+# What happens to a new pod while podwire cannot answer. Fail: it is refused, and its controller tries again.
+# Ignore: it starts unwired.
+failurePolicy: Fail
+timeoutSeconds: 5
+# Mutating webhooks run in the order of this name.
+webhookConfigurationName: podwire
+
+# Warnings on `kubectl apply` of a workload. This webhook never refuses or changes anything.
+check:
+  enabled: true
+
+# Writes node facts when a pod is scheduled. Installed only when config.nodeFacts.enabled is set.
+bind:
+  # Fail stops all scheduling in labelled namespaces while podwire cannot answer.
+  failurePolicy: Ignore
+
+certificates:
+  # self-managed, cert-manager or files.
+  mode: self-managed
+  # cert-manager: your own issuer, as { name, kind, group }. Without one the chart makes a CA for podwire alone.
+  issuerRef: {}
+  # files: a Secret of yours with tls.crt and tls.key, for the name podwire.<namespace>.svc.
+  secretName: ""
+  # files: the PEM of the CA that signed it.
+  caBundle: ""
+
+# The webhook's port in the pod. A private GKE control plane reaches only 10250, unless you open another.
+port: 8443
+# Probes and metrics.
+opsPort: 9090
+# For a control plane that cannot reach pod addresses, as on EKS with another CNI. Both ports must be free on the nodes.
+hostNetwork: false
+
+replicas: 2
+resources:
+  requests:
+    cpu: 100m
+    memory: 128Mi
+  limits:
+    # The heap's limit is derived from this.
+    memory: 384Mi
+
+# The chart makes a class of its own unless one is named.
+priorityClassName: ""
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+# Over nodes and zones where possible, unless given.
+topologySpreadConstraints: []
+
+podAnnotations: {}
+podLabels: {}
+# On OpenShift, which picks the user itself, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  seccompProfile:
+    type: RuntimeDefault
+# More variables for the container, as in a pod's spec.
+env: []
+
+podDisruptionBudget:
+  enabled: true
+
+autoscaling:
+  enabled: false
+  minReplicas: 2
+  maxReplicas: 6
+  # For each replica. One replica cannot use much more than one core.
+  targetCPU: 500m
+
+networkPolicy:
+  enabled: false
+  # Who may reach each port, as NetworkPolicy peers; anyone when empty. The API server is not a pod: use an ipBlock.
+  webhookFrom: []
+  opsFrom: []
+
+# These two need the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# `podwire register`: see docs/register.md.
+register:
+  # consul://..., consul-catalog://... or cloudmap://...; off when empty.
+  url: ""
+  # Marks the registry's entries as this cluster's. The UID of kube-system unless given.
+  clusterName: ""
+  # Also register pods that have only hand-written SERVICE_* variables.
+  fromEnv: false
+  replicas: 2
+  hostNetwork: false
+  env: []
+  envFrom: []
+  volumes: []
+  volumeMounts: []
+  serviceAccount:
+    annotations: {}
+  podAnnotations: {}
+  resources:
+    requests:
+      cpu: 50m
+      memory: 128Mi
+    limits:
+      memory: 384Mi
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""

@@ -1,0 +1,51 @@
+// Writes what is derived in manifests/: the chart's values schema, and the plain YAML. With --check it writes nothing,
+// and fails if either is out of date. Needs helm.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { build } from 'esbuild';
+import { valuesSchema } from './values-schema.js';
+
+const root = join(import.meta.dirname, '..');
+const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
+
+const HEAD = `# Rendered from manifests/chart by \`npm run manifests\`. Do not edit: patch it in a kustomize overlay.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: podwire
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+`;
+
+/** Node.js 20 cannot import TypeScript. */
+async function configSchema() {
+  const entryPoints = [join(root, 'src/config/schema.ts')];
+  const { outputFiles } = await build({ entryPoints, bundle: true, format: 'esm', write: false });
+  const source = Buffer.from(outputFiles[0].contents).toString('base64');
+  return (await import(`data:text/javascript;base64,${source}`)).configJsonSchema();
+}
+
+function render() {
+  const args = ['template', 'podwire', 'manifests/chart', '--namespace', 'podwire', '--kube-version', '1.29.0'];
+  try {
+    // Releases of helm differ in the blank lines that they leave between documents.
+    return execFileSync('helm', args, { cwd: root, encoding: 'utf8' }).replace(/^(# Source: .*)?\n/gm, '');
+  } catch (error) {
+    if (error.code === 'ENOENT') console.error('helm is not on the PATH; install it, or see test/lab/README.md');
+    return process.exit(2);
+  }
+}
+
+function keep(file, content) {
+  const path = join(root, file);
+  if (existsSync(path) && readFileSync(path, 'utf8') === content) return;
+  if (check) {
+    console.error(`${file} is out of date; run: npm run manifests`);
+    process.exitCode = 1;
+  } else writeFileSync(path, content);
+}
+
+keep('manifests/chart/values.schema.json', `${JSON.stringify(valuesSchema(await configSchema()), null, 2)}\n`);
+keep('manifests/podwire.yaml', HEAD + render());

@@ -1,0 +1,153 @@
+// What the cluster tests share. A file installs podwire as it needs it, and the next file finds it as it was left.
+import { execFile } from 'node:child_process';
+import { createHash, randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { afterAll, vi } from 'vitest';
+import { connect } from '../../src/kube/client.ts';
+
+export const ROOT = join(import.meta.dirname, '../..');
+export const CHART = join(ROOT, 'manifests/chart');
+export const IMAGE = process.env.LAB_IMAGE;
+/** busybox, resolve-glibc and resolve-musl. */
+export const PROBE = 'localhost/probe:lab';
+export const CLUSTER_DOMAIN = process.env.LAB_CLUSTER_DOMAIN;
+export const NODE = { name: 'lab-node', ip: '10.213.0.1' };
+/** Each program's log is in logs/ here. */
+export const STATE = process.env.LAB_STATE ?? '/var/tmp/k8s-lab';
+export const OPTED_IN = { 'podwire.io/inject': 'enabled' };
+
+/** podwire's own client, as the lab's administrator. Much quicker than kubectl. */
+export const api = await connect();
+
+/** Runs a program to its end: `{ status, stdout, stderr }`. */
+export function attempt(program, args, input = '') {
+  return new Promise((resolve) => {
+    const child = execFile(program, args, { cwd: ROOT, maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
+      resolve({ status: error ? (error.code ?? 1) : 0, stdout, stderr }),
+    );
+    child.stdin.on('error', () => {}).end(input);
+  });
+}
+
+/** A program's standard output. Throws if it fails. */
+export async function output(program, args, input = '') {
+  const { status, stdout, stderr } = await attempt(program, args, input);
+  if (status !== 0) throw new Error(`${program} ${args.join(' ')} ended with ${status}: ${stderr}`);
+  return stdout;
+}
+
+export const kubectl = (...args) => output('kubectl', args);
+export const helm = (...args) => output('helm', [...args, '--namespace', 'podwire']);
+
+/** `lab('stop', 'apiserver')`, `lab('start', 'consul')`. A start waits until the program answers. */
+export const lab = (...args) => output(join(ROOT, 'test/lab/cluster'), args);
+
+export const apply = (...items) =>
+  output('kubectl', ['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+
+/** The first truthy result of `check`. If none comes, the error is the last that `check` threw. */
+export function until(what, check, timeout = 120_000) {
+  const truthy = async () => (await check()) || Promise.reject(new Error(`timed out waiting for ${what}`));
+  return vi.waitFor(truthy, { timeout, interval: 200 });
+}
+
+const namespaces = [];
+afterAll(async () => {
+  await Promise.all(namespaces.map((name) => api.delete(`/api/v1/namespaces/${name}`)));
+});
+
+/** A new namespace, opted in unless other labels are given, that can take pods. Removed after the file's tests. */
+export async function namespace(labels = OPTED_IN, name = `test-${randomBytes(4).toString('hex')}`) {
+  await api.create('/api/v1/namespaces', { metadata: { name, labels } });
+  namespaces.push(name);
+  await until('the service account', () => api.get(`/api/v1/namespaces/${name}/serviceaccounts/default`));
+  return name;
+}
+
+/** A pod of one container, `app`, that runs a shell script once. */
+export function pod(script = 'env', { metadata = {}, spec = {}, container = {} } = {}) {
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { ...(!metadata.name && { generateName: 'probe-' }), ...metadata },
+    spec: {
+      restartPolicy: 'Never',
+      terminationGracePeriodSeconds: 1,
+      containers: [{ name: 'app', image: PROBE, command: ['sh', '-c', script], ...container }],
+      ...spec,
+    },
+  };
+}
+
+const podsPath = (namespace) => `/api/v1/namespaces/${namespace}/pods`;
+
+export const podsIn = async (namespace, labelSelector = '') =>
+  (await api.get(podsPath(namespace), { query: { labelSelector } })).items;
+
+export const logsOf = ({ metadata }, container = '') =>
+  api.text(`${podsPath(metadata.namespace)}/${metadata.name}/log`, { query: { container } });
+
+/** The pod as the API server would store it. Throws if it is refused. */
+export const dryRun = (namespace, manifest = pod(), options = {}) =>
+  api.create(podsPath(namespace), manifest, { query: { dryRun: 'All' }, ...options });
+
+/** Creates a pod and waits for its end: `{ pod, output }`. */
+export async function runPod(namespace, manifest = pod()) {
+  const { metadata } = await api.create(podsPath(namespace), manifest);
+  const ended = await until(`the end of ${metadata.name}`, async () => {
+    const current = await api.get(`${podsPath(namespace)}/${metadata.name}`);
+    return ['Succeeded', 'Failed'].includes(current.status.phase) && current;
+  });
+  return { pod: ended, output: await logsOf(ended, manifest.spec.containers[0].name) };
+}
+
+/** What `env` printed, as an object. */
+export const variables = (text) =>
+  Object.fromEntries([...text.matchAll(/^(\w+)=(.*)$/gm)].map((line) => line.slice(1)));
+
+export const isReady = ({ metadata, status }) =>
+  !metadata.deletionTimestamp && Boolean(status.conditions?.some((it) => it.type === 'Ready' && it.status === 'True'));
+
+export const webhookPods = () => podsIn('podwire', 'app.kubernetes.io/component=webhook');
+
+export const imageValues = { repository: IMAGE.split(':')[0], tag: IMAGE.split(':')[1] };
+
+/** Installs or upgrades to exactly these values, and takes back what a test changed by hand. Does not wait. */
+export function upgrade(values = {}) {
+  // The kubelet takes up to a minute to hand a running pod a new ConfigMap, so new configuration gets new pods.
+  const hash = createHash('sha256').update(JSON.stringify(values.config ?? {}));
+  const podAnnotations = { 'test/config': hash.digest('hex'), ...values.podAnnotations };
+  const flags = ['--install', '--create-namespace', '--reset-values', '--force-conflicts', '--values', '-'];
+  const all = JSON.stringify({ image: imageValues, ...values, podAnnotations });
+  return output('helm', ['upgrade', 'podwire', CHART, '--namespace', 'podwire', ...flags], all);
+}
+
+/** Waits until only the newest replicas are left, all are ready, and the API server gets answers from them. */
+export async function settled() {
+  await until('the rollout of podwire', async () => {
+    const { metadata, spec, status } = await api.get('/apis/apps/v1/namespaces/podwire/deployments/podwire');
+    const pods = await webhookPods();
+    const rolled = status.observedGeneration === metadata.generation && status.updatedReplicas === spec.replicas;
+    if (rolled && pods.length === spec.replicas && pods.every(isReady)) return true;
+    const logs = await Promise.all(pods.map((replica) => logsOf(replica).catch(String)));
+    throw new Error(`podwire is not ready:\n${logs.map((log) => log.slice(-2000)).join('\n')}`);
+  });
+  // A bad annotation gets a warning in every mode, which shows that podwire was called.
+  const metadata = { labels: OPTED_IN, annotations: { 'podwire.io/ndots': 'many' } };
+  await until('an answer from podwire', async () => {
+    const warnings = [];
+    await dryRun('default', pod('true', { metadata }), { onWarning: (text) => warnings.push(text) });
+    return warnings.some((text) => text.includes('podwire.io/ndots'));
+  });
+}
+
+/** The release `podwire` in the namespace `podwire`, with the image under test, answering. */
+export async function install(values = {}) {
+  await upgrade(values);
+  await settled();
+}
+
+export async function uninstall() {
+  await helm('uninstall', 'podwire', '--ignore-not-found');
+  await until("the end of podwire's pods", async () => (await podsIn('podwire')).length === 0);
+}

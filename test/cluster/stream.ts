@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
+import { dryRun, until } from './lab.ts';
+
+export const isWired = ({ spec }) => Boolean(spec.containers[0].env?.some(({ name }) => name === 'POD_IP'));
+
+/** Dry-run pod creates from three clients, until `stop` gives the reason for each that was refused or left unwired. */
+export function steadyStream(namespace) {
+  const faults = [];
+  let sent = 0;
+  let running = true;
+
+  async function client() {
+    while (running) {
+      const fault = await dryRun(namespace).then((created) => !isWired(created) && 'left unwired', String);
+      if (fault) faults.push(`${new Date().toISOString()} ${fault}`);
+      sent++;
+      await sleep(30);
+    }
+  }
+
+  const clients = Promise.all([client(), client(), client()]);
+  onTestFinished(() => void (running = false));
+  return {
+    /** Goes on for some calls first, so that the state after a change is tried too. */
+    async stop() {
+      const enough = sent + 60;
+      await until('more calls', () => sent >= enough);
+      running = false;
+      await clients;
+      return faults;
+    },
+  };
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/cluster/**/*.test.ts'],
+    globalSetup: ['test/support/build.ts', 'test/cluster/setup.ts'],
+    // There is one cluster, and one podwire in it.
+    fileParallelism: false,
+    reporters: 'verbose',
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    expect: { requireAssertions: true, poll: { timeout: 120_000, interval: 250 } },
+  },
+});
