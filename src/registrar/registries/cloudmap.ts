@@ -1,15 +1,27 @@
 // cloudmap://NAMESPACE. This file brings the AWS SDK with it, so it is only ever imported on demand.
+import { InputError } from '../../pod/input-error.ts';
 import type { Listing, Registry, RegistryOptions } from '../registry.ts';
-import { connect, inTurns } from './cloudmap/api.ts';
+import { checkRegion, connect, inTurns } from './cloudmap/api.ts';
 import { hasCode, ignoring } from './cloudmap/errors.ts';
 import { type CloudMapInstance, keyOf, readInstance, shapeEntry } from './cloudmap/instance.ts';
 import { type Service, Services } from './cloudmap/services.ts';
 import { Writer } from './cloudmap/writer.ts';
 
+/** Finds at the start what is wrong in the URL or the region, and not only once the Lease is won. */
+export async function checkCloudMap(namespace: string): Promise<void> {
+  // The text is not repeated: with an @ or a ? it may hold a credential.
+  if (!/^[!-~]{1,1024}$/.test(namespace) || /^arn:|[@?]/.test(namespace)) {
+    throw new InputError(
+      "cloudmap:// takes a namespace's name or id, as in cloudmap://shop.internal; the region and credentials come from the AWS_ variables",
+    );
+  }
+  await checkRegion();
+}
+
 /** `namespace` is a name or an id. */
-export async function openCloudMap(namespace: string, options: RegistryOptions): Promise<Registry<CloudMapInstance>> {
+export function openCloudMap(namespace: string, options: RegistryOptions): Registry<CloudMapInstance> {
   const { cluster } = options;
-  const api = await connect(options);
+  const api = connect(options);
   const services = new Services(api, namespace, cluster);
   const writer = new Writer(api, services);
 

@@ -44,8 +44,8 @@ type Input<A extends Action> = Command<A>['input'];
 type Output<A extends Action> = Awaited<ReturnType<ReturnType<Command<A>['resolveMiddleware']>>>['output'];
 
 export interface Api {
-  readonly region: string;
   readonly log: Log;
+  region(): Promise<string>;
   /** Throws a CallError. */
   call<A extends Action>(action: A, input: Input<A>): Promise<Output<A>>;
   /** The answer for every page. One may be empty and still not be the last. */
@@ -59,17 +59,25 @@ export interface Api {
 /** One list can be thousands of calls, and would seldom finish if each had a single try. */
 const TRIES = { throttled: 8, passing: 3, final: 1 };
 
-export async function connect({ log, signal: given }: RegistryOptions): Promise<Api> {
+function newClient(): ServiceDiscoveryClient {
   // The warning is about later releases of the SDK, and the bundle carries this one.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  const client = new ServiceDiscoveryClient({
+  return new ServiceDiscoveryClient({
     maxAttempts: 1,
     requestHandler: { connectionTimeout: 10_000, requestTimeout: 30_000, throwOnRequestTimeout: true },
   });
-  const region = await client.config.region().catch((error: unknown) => {
-    throw new InputError(`cloudmap:// needs an AWS region (${reasonOf(error)}); set AWS_REGION`);
-  });
+}
 
+export async function checkRegion(): Promise<void> {
+  try {
+    await newClient().config.region();
+  } catch (error) {
+    throw new InputError(`cloudmap:// needs an AWS region (${reasonOf(error)}); set AWS_REGION`);
+  }
+}
+
+export function connect({ log, signal: given }: RegistryOptions): Api {
+  const client = newClient();
   // Each call and each wait listens, which is more than Node.js expects of one signal.
   const signal = AbortSignal.any([given]);
   setMaxListeners(0, signal);
@@ -110,7 +118,7 @@ export async function connect({ log, signal: given }: RegistryOptions): Promise<
     return answers;
   };
 
-  return { region, log, call, pages, wait };
+  return { region: () => client.config.region(), log, call, pages, wait };
 }
 
 /** Does a job for each item, a few at a time. After a failure it starts no more, and lets the others end. */

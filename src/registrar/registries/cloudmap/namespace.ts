@@ -26,7 +26,7 @@ export async function findNamespace(api: Api, given: string, inUse: Namespace | 
   const found = all.length === 1 ? all[0] : all.find(({ Id }) => Id === inUse?.id);
   if (found?.Id) return { id: found.Id, dns: found.Type !== 'HTTP' };
 
-  const where = `${quote(given, 253)} in ${api.region}`;
+  const where = `${quote(given, 253)} in ${await api.region()}`;
   if (all.length === 0) {
     throw new Error(`Cloud Map has no namespace ${where}; create it, or check AWS_REGION and the role's account`);
   }

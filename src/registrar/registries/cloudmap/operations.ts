@@ -27,9 +27,10 @@ export class Operations {
   }
 
   /** Submits an operation for the instance with this key, and follows it to its end. */
-  async run(key: string, submit: Submit): Promise<void> {
-    const operation = await this.#follow(key, await this.#start(key, submit));
-    if (operation?.Status === 'SUCCESS') return;
+  async run(key: string, submit: Submit): Promise<{ behindAnother: boolean }> {
+    const { id, behindAnother } = await this.#start(key, submit);
+    const operation = await this.#follow(key, id);
+    if (operation?.Status === 'SUCCESS') return { behindAnother };
 
     const code = operation?.ErrorCode ?? 'no error code';
     const reason = reasonOf(operation?.ErrorMessage ?? 'Cloud Map does not know the operation');
@@ -42,12 +43,12 @@ export class Operations {
     throw new EntryError(`an operation in Cloud Map failed with ${code}; podwire's log has the reason`);
   }
 
-  async #start(key: string, submit: Submit): Promise<string> {
+  async #start(key: string, submit: Submit): Promise<{ id: string; behindAnother: boolean }> {
     let earlier = this.#open.get(key);
     for (let tries = 1; tries <= TRIES; tries++) {
       if (earlier) await this.#follow(key, earlier);
       try {
-        return (await submit()).OperationId ?? '';
+        return { id: (await submit()).OperationId ?? '', behindAnother: tries > 1 || earlier !== undefined };
       } catch (error) {
         // The last leader started one, or an answer was lost. What it writes is not known, so submit after it.
         if (!hasCode(error, 'DuplicateRequest')) throw error;

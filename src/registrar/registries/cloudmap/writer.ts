@@ -69,20 +69,21 @@ export class Writer {
     }
 
     if (held?.fingerprint === instance.fingerprint && (await this.#setHealth(service, instance))) return;
-    await this.#register(service, instance);
+    const { behindAnother } = await this.#register(service, instance);
     // AWS does not say that the initial status applies to an instance that exists.
-    const healthInDoubt = held && (held.ready !== instance.ready || held.fingerprint === UNKNOWN);
+    const healthInDoubt = behindAnother || held?.ready === !instance.ready || held?.fingerprint === UNKNOWN;
     if (healthInDoubt && !(await this.#setHealth(service, instance))) {
       throw new EntryError('Cloud Map does not show the instance yet, so its health could not be set');
     }
   }
 
-  async #register({ id: ServiceId, customHealth }: Service, instance: CloudMapInstance): Promise<void> {
+  async #register({ id: ServiceId, customHealth }: Service, instance: CloudMapInstance) {
     const Attributes = { ...instance.attributes, ...(customHealth && { [INITIAL_HEALTH]: healthOf(instance) }) };
-    await this.#operations.run(instance.key, () =>
+    const outcome = await this.#operations.run(instance.key, () =>
       this.#api.call('RegisterInstance', { ServiceId, InstanceId: instance.id, Attributes }),
     );
     this.#remember(instance);
+    return outcome;
   }
 
   /** False if there is no such instance. */
