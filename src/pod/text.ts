@@ -1,7 +1,7 @@
 // Users' text, made safe to show and compared as people mean it.
 
 /** Control characters, and the invisible ones that reorder or break a line. */
-const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const UNPRINTABLE = /[\p{C}\p{Zl}\p{Zp}]/gu;
 
 /** One line that cannot move a terminal's cursor or start another line. */
 export function printable(text: string): string {

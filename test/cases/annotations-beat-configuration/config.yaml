@@ -1,0 +1,2 @@
+serviceLinks: true
+dns: { ndots: 1, options: [timeout:5, rotate], clusterSuffixes: false }

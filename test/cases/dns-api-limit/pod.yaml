@@ -1,0 +1,16 @@
+# No more than 32 search domains.
+apiVersion: v1
+kind: Pod
+metadata:
+  generateName: app-
+  namespace: shop
+  ownerReferences: [{ kind: ReplicaSet, name: app, controller: true }]
+  annotations:
+    podwire.io/env: "none"
+spec:
+  enableServiceLinks: false
+  dnsConfig:
+    searches: [d0, d1, d2, d3, d4, d5, d6, d7, d8, d9, d10, d11, d12, d13, d14, d15, d16, d17, d18, d19, d20, d21, d22, d23, d24, d25, d26, d27, d28, d29, d30]
+  containers:
+    - name: app
+      image: app

@@ -1,0 +1,24 @@
+decisions:
+  - identity not-asked annotation
+  - service-links already-set spec
+  - dns not-cluster-dns spec
+  - service-description not-asked
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      consul.hashicorp.com/connect-inject: "true"
+      podwire.io/env: none
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: app
+        image: app

@@ -1,0 +1,34 @@
+decisions:
+  - identity not-asked annotation
+  - service-links already-set spec
+  - dns ndots-set default
+  - dns searches-added default
+  - service-description not-asked
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/dns: on
+      podwire.io/env: none
+  spec:
+    enableServiceLinks: false
+    dnsPolicy: Default
+    containers:
+      - name: app
+        image: app
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "2"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local

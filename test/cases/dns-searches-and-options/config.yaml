@@ -1,0 +1,1 @@
+dns: { searches: [shared.svc, corp.example] }

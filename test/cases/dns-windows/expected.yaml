@@ -1,0 +1,31 @@
+decisions:
+  - identity added annotation
+  - service-links turned-off default
+  - dns windows spec
+  - service-description not-asked
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/dns: "true"
+      podwire.io/env: POD_IP
+  spec:
+    os:
+      name: windows
+    containers:
+      - name: app
+        image: app
+        env:
+          - name: POD_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.podIP
+    enableServiceLinks: false

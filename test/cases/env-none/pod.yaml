@@ -1,0 +1,15 @@
+# None gives no variables.
+apiVersion: v1
+kind: Pod
+metadata:
+  generateName: app-
+  namespace: shop
+  ownerReferences: [{ kind: ReplicaSet, name: app, controller: true }]
+  annotations:
+    podwire.io/env: "none"
+    podwire.io/dns: "false"
+spec:
+  enableServiceLinks: false
+  containers:
+    - name: app
+      image: app

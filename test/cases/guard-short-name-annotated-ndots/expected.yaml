@@ -1,0 +1,36 @@
+decisions:
+  - identity not-asked annotation
+  - service-links already-set spec
+  - dns ndots-set annotation
+  - dns searches-added default
+  - service-description not-asked
+warnings:
+  - ndots-too-low: with ndots 1 musl cannot find a short name; write db-0.db.shop.svc.cluster.local
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/ndots: "1"
+      podwire.io/env: none
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: app
+        image: app
+        args:
+          - db-0.db.shop
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "1"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local

@@ -1,0 +1,1 @@
+clusterDomain: .Corp.Internal.

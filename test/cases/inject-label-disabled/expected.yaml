@@ -1,0 +1,21 @@
+decisions:
+  - pod opted-out
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    labels:
+      podwire.io/inject: disabled
+    annotations:
+      podwire.io/inject: "true"
+  spec:
+    containers:
+      - name: app
+        image: app

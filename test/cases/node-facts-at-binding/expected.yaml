@@ -1,0 +1,36 @@
+decisions:
+  - identity added annotation
+  - node-facts stale-facts-removed
+  - node-facts at-binding annotation
+  - service-links already-set spec
+  - dns opted-out annotation
+  - service-description not-asked
+warnings:
+  - bad-value: 'podwire.io/env: "NODE_SECRET" is not a known variable; did you mean NODE_NAME?'
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/env: NODE_ZONE, node_rack, NODE_SECRET
+      podwire.io/dns: "false"
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: app
+        image: app
+        env:
+          - name: NODE_ZONE
+            valueFrom:
+              fieldRef:
+                fieldPath: metadata.annotations['node.podwire.io/NODE_ZONE']
+          - name: NODE_RACK
+            valueFrom:
+              fieldRef:
+                fieldPath: metadata.annotations['node.podwire.io/NODE_RACK']

@@ -1,0 +1,1 @@
+nodeFacts: { enabled: true, labels: { NODE_RACK: example.com/rack } }

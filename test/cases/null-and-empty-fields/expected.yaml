@@ -1,0 +1,61 @@
+decisions:
+  - identity added default
+  - service-links turned-off default
+  - dns ndots-set default
+  - dns searches-added default
+  - service-description not-asked
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+  spec:
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "2"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local
+    initContainers: null
+    containers:
+      - name: a
+        image: a
+        env:
+          - name: POD_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.podIP
+          - name: NODE_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.hostIP
+          - name: NODE_NAME
+            valueFrom:
+              fieldRef:
+                fieldPath: spec.nodeName
+      - name: b
+        image: b
+        env:
+          - name: POD_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.podIP
+          - name: NODE_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.hostIP
+          - name: NODE_NAME
+            valueFrom:
+              fieldRef:
+                fieldPath: spec.nodeName
+        args:
+          - null
+    enableServiceLinks: false

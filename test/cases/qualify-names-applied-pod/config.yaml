@@ -1,0 +1,1 @@
+dns: { qualifyNames: true }

@@ -1,0 +1,46 @@
+decisions:
+  - identity not-asked annotation
+  - service-links already-set spec
+  - dns names-qualified configuration
+  - dns ndots-raised spec
+  - dns searches-added default
+  - service-description not-asked
+warnings:
+  - ndots-raised: podwire raises ndots to 4 for a short name; write db-0.db.shop.svc.cluster.local
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/env: none
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: app
+        image: app
+        env:
+          - name: BASE
+            value: db.data.svc
+          - name: FULL
+            value: $(BASE).cluster.local
+        args:
+          - web.shop.svc.cluster.local
+        livenessProbe:
+          exec:
+            command:
+              - ping
+              - db-0.db.shop.svc
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "4"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local

@@ -1,0 +1,52 @@
+decisions:
+  - identity added annotation
+  - service-links already-set spec
+  - dns names-qualified annotation
+  - dns ndots-set default
+  - dns searches-added default
+  - service-description added annotation
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/qualify-names: "true"
+      podwire.io/env: POD_NAME
+      service.podwire.io/upstream: h.i.svc
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: app
+        image: app
+        env:
+          - name: POD_NAME
+            valueFrom:
+              fieldRef:
+                fieldPath: metadata.name
+          - name: HOST
+            value: db.data.svc.cluster.local
+          - name: URLS
+            value: http://A.b.SVC.cluster.local:1/c.svc,$(HOST),d.e.svc.cluster.local
+          - name: SERVICE_UPSTREAM
+            value: h.i.svc
+        command:
+          - run
+          - $(POD_NAME).$(HOST)
+        args:
+          - --no-proxy=.svc
+          - --to=f.g.svc.cluster.local
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "2"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local

@@ -1,0 +1,31 @@
+decisions:
+  - identity not-asked annotation
+  - service-links already-set spec
+  - dns opted-out annotation
+  - service-description added annotation
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      service.podwire.io/name: web
+      kubectl.kubernetes.io/default-container: web
+      podwire.io/env: none
+      podwire.io/dns: "false"
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: logger
+        image: logger
+      - name: web
+        image: web
+        env:
+          - name: SERVICE_NAME
+            value: web

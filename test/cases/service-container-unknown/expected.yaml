@@ -1,0 +1,32 @@
+decisions:
+  - identity not-asked annotation
+  - service-links already-set spec
+  - dns opted-out annotation
+  - service-description added annotation
+warnings:
+  - bad-value: 'podwire.io/service-container: "ap" is not in this pod; did you mean "app"?'
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/service-container: ap
+      service.podwire.io/name: app
+      podwire.io/env: none
+      podwire.io/dns: "false"
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: web
+        image: web
+        env:
+          - name: SERVICE_NAME
+            value: app
+      - name: app
+        image: app

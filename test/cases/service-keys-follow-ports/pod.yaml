@@ -1,0 +1,30 @@
+# A key for a port goes to the container that declares it, and the rest to one container.
+apiVersion: v1
+kind: Pod
+metadata:
+  generateName: app-
+  namespace: shop
+  ownerReferences: [{ kind: ReplicaSet, name: app, controller: true }]
+  annotations:
+    service.podwire.io/80-name: "web"
+    service.podwire.io/9102-name: "metrics"
+    service.podwire.io/tags: "a"
+    service.podwire.io/81-name: "undeclared"
+    podwire.io/env: "none"
+    podwire.io/dns: "false"
+spec:
+  enableServiceLinks: false
+  initContainers:
+    - name: setup
+      image: setup
+      ports: [{ containerPort: 80 }]
+    - name: metrics
+      image: metrics
+      restartPolicy: Always
+      ports: [{ containerPort: 9102 }]
+  containers:
+    - name: logger
+      image: logger
+    - name: web
+      image: web
+      ports: [{ containerPort: 80 }]

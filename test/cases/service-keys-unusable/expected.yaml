@@ -1,0 +1,32 @@
+decisions:
+  - identity not-asked annotation
+  - service-links already-set spec
+  - dns opted-out annotation
+  - service-description added annotation
+warnings:
+  - service-key-unusable: "service.podwire.io/a.b is left out: another annotation already gives SERVICE_A_B"
+  - service-key-unusable: "service.podwire.io/nul is left out: a variable cannot hold a NUL character"
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      service.podwire.io/a-b: first
+      service.podwire.io/a.b: second
+      service.podwire.io/nul: "a\0b"
+      podwire.io/env: none
+      podwire.io/dns: "false"
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: app
+        image: app
+        env:
+          - name: SERVICE_A_B
+            value: first

@@ -1,0 +1,22 @@
+decisions:
+  - identity not-asked annotation
+  - service-links turned-off default
+  - dns opted-out annotation
+  - service-description not-asked
+warnings:
+  - links-overridden: 'enableServiceLinks: true will not hold; add the pod annotation podwire.io/service-links: "true" to keep it'
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    name: app
+    namespace: shop
+    annotations:
+      kubectl.kubernetes.io/last-applied-configuration: '{"spec":{"enableServiceLinks":true}}'
+      podwire.io/env: none
+      podwire.io/dns: "false"
+  spec:
+    enableServiceLinks: false
+    containers:
+      - name: app
+        image: app

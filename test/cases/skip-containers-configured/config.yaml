@@ -1,0 +1,2 @@
+skipContainers: [app]
+env: [POD_IP]

@@ -1,0 +1,49 @@
+decisions:
+  - identity added annotation
+  - service-links turned-off default
+  - dns ndots-set default
+  - dns searches-added default
+  - service-description added annotation
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-
+    namespace: shop
+    ownerReferences:
+      - kind: ReplicaSet
+        name: app
+        controller: true
+    annotations:
+      podwire.io/skip-containers: Vault-Agent, added-later
+      podwire.io/env: POD_IP
+      service.podwire.io/name: web
+  spec:
+    containers:
+      - name: istio-proxy
+        image: istio-proxy
+        args:
+          - istiod.istio-system.svc
+      - name: vault-agent
+        image: vault-agent
+        args:
+          - $(VAULT_SERVICE_HOST)
+      - name: app
+        image: app
+        env:
+          - name: POD_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.podIP
+          - name: SERVICE_NAME
+            value: web
+    enableServiceLinks: false
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "2"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local

@@ -1,0 +1,44 @@
+// Each folder in test/cases is a pod, perhaps a configuration and a node, and what must come of them.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { DECISION_CODES } from '../../src/mutation/decisions.ts';
+import { ANNOTATIONS } from '../../src/pod/annotations.ts';
+import { admit, configOf } from '../support/mutation.ts';
+
+const CASES = join(import.meta.dirname, '../cases');
+const names = readdirSync(CASES);
+
+function read(name, file) {
+  const path = join(CASES, name, file);
+  return existsSync(path) ? readFileSync(path, 'utf8') : '';
+}
+
+describe.each(names)('%s', (name) => {
+  const subject = { config: configOf(read(name, 'config.yaml')), node: parse(read(name, 'node.yaml')) ?? undefined };
+  const pod = parse(read(name, 'pod.yaml'));
+
+  test('gives the expected pod, warnings and decisions', async () => {
+    const result = admit(pod, subject);
+    const expected = {
+      decisions: result.decisions.map(({ rule, code, source }) => [rule, code, source].filter(Boolean).join(' ')),
+      warnings: result.warnings.map(({ code, message }) => ({ [code]: message })),
+      pod: result.pod,
+    };
+    await expect(stringify(expected, { lineWidth: 0 })).toMatchFileSnapshot(join(CASES, name, 'expected.yaml'));
+  });
+
+  test('is not changed by a second pass', () => {
+    expect(admit(admit(pod, subject).pod, subject).operations).toEqual([]);
+  });
+});
+
+test.each(Object.values(ANNOTATIONS))('a case uses %s', (key) => {
+  expect(names.filter((name) => read(name, 'pod.yaml').includes(`${key}:`))).not.toEqual([]);
+});
+
+test.each(DECISION_CODES)('a case comes to the decision %s', (code) => {
+  const decisions = names.flatMap((name) => parse(read(name, 'expected.yaml'))?.decisions ?? []);
+  expect(decisions.map((line) => line.split(' ')[1])).toContain(code);
+});

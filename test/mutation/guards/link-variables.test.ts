@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { admit, podWith } from '../../support/mutation.ts';
+
+const admitWithLinks = (container, annotations = {}) =>
+  admit(podWith(container, annotations, { enableServiceLinks: true }));
+const keepsLinks = (container) => admitWithLinks(container).pod.spec.enableServiceLinks;
+
+test.each([
+  ['$(REDIS_SERVICE_HOST)', 'redis'],
+  ['$REDIS_MASTER_SERVICE_PORT', 'redis-master'],
+  ['${DB_PORT_5432_TCP_ADDR}', 'db'],
+  ['${DNS_PORT_53_UDP:-none}', 'dns'],
+  ['$${WEB_SERVICE_PORT_HTTP}', 'web'],
+  ['$(CART_SERVICE_SERVICE_HOST)', 'cart-service'],
+  ['$(KUBERNETES_DASHBOARD_SERVICE_HOST)', 'kubernetes-dashboard'],
+  ['$(printenv WEB_SERVICE_HOST)', 'web'],
+  ['%WEB_SERVICE_HOST%', 'web'],
+  ['process.env.WEB_SERVICE_HOST', 'web'],
+  ["os.environ['WEB_SERVICE_HOST']", 'web'],
+  ['os.getenv("WEB_SERVICE_HOST")', 'web'],
+])('%s keeps the links, and the warning names %s', (text, service) => {
+  const { pod, messages } = admitWithLinks({ args: [`run --password=hunter2 ${text}`] });
+  expect(pod.spec.enableServiceLinks).toBe(true);
+  expect(messages).toEqual([
+    expect.stringMatching(`^podwire keeps service links for \\w+; use the DNS name ${service}$`),
+  ]);
+});
+
+test.each([
+  '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT_HTTPS)',
+  '${KUBERNETES_PORT_443_TCP_ADDR}',
+  '$(REDIS_PORT) $(SERVICE_HOST) $(APP_PORT_NUMBER)',
+  '$(REDIS_SERVICE_HOSTNAME)',
+  '$$(REDIS_SERVICE_HOST)',
+  'export REDIS_SERVICE_HOST=redis',
+])('%s does not keep the links', (text) => {
+  expect(keepsLinks({ args: [text] })).toBe(false);
+});
+
+const exec = { exec: { command: ['sh', '-c', 'ping $DB_SERVICE_HOST'] } };
+const own = { name: 'DB_SERVICE_HOST', value: 'db' };
+const use = { name: 'URL', value: '$(DB_SERVICE_HOST)' };
+
+test.each([{ env: [use] }, { command: exec.exec.command }, { startupProbe: exec }, { lifecycle: { preStop: exec } }])(
+  'a use is found in %j',
+  (container) => {
+    expect(keepsLinks(container)).toBe(true);
+  },
+);
+
+test("a variable that the container defines is not a link's", () => {
+  expect(keepsLinks({ env: [own, use], args: ['$(DB_SERVICE_HOST)'], livenessProbe: exec })).toBe(false);
+});
+
+test('a definition that comes too late for the kubelet does not count', () => {
+  expect(keepsLinks({ env: [use, own] })).toBe(true);
+  expect(keepsLinks({ env: [{ ...use, name: own.name }] })).toBe(true);
+});
+
+test("a variable that podwire gives is not a link's", () => {
+  const { pod } = admitWithLinks({ args: ['$(SERVICE_A_SERVICE_HOST)'] }, { 'service.podwire.io/a-service-host': 'x' });
+  expect(pod.spec.enableServiceLinks).toBe(false);
+});
+
+test('a sidecar that comes later is warned about, and links stay off', () => {
+  const { pod } = admitWithLinks({});
+  pod.spec.containers.push({ name: 'sidecar', env: [use] });
+  const second = admit(pod);
+  expect([second.pod.spec.enableServiceLinks, second.codes]).toEqual([false, ['link-missing']]);
+});

@@ -1,0 +1,120 @@
+import { expect, test } from 'vitest';
+import { explain } from '../../src/mutation/decisions.ts';
+import { mutateObject } from '../../src/mutation/workload.ts';
+import { admit, configOf, podWith } from '../support/mutation.ts';
+
+test('a plain pod takes three operations, and an own env list only gains items', () => {
+  const paths = (pod) => admit(pod).operations.map(({ path }) => path);
+  expect(paths(podWith()).sort()).toEqual(['/spec/containers/0/env', '/spec/dnsConfig', '/spec/enableServiceLinks']);
+  expect(paths(podWith({ env: [{ name: 'NODE_IP' }] })).filter((path) => path.includes('env'))).toEqual([
+    '/spec/containers/0/env/0',
+    '/spec/containers/0/env/1',
+  ]);
+});
+
+test('observe mode withholds exactly what would be applied', () => {
+  const pod = podWith({ args: ['db.data.svc'] });
+  const observed = admit(pod, { config: configOf('mode: observe') });
+  const applied = admit(pod);
+  expect(observed).toMatchObject({
+    operations: [],
+    withheld: applied.operations,
+    warnings: applied.warnings,
+    decisions: applied.decisions,
+  });
+});
+
+test('a pod with thousands of faults gets ten warnings, the guards first', () => {
+  const typos = Object.fromEntries(Array.from({ length: 3000 }, (_, i) => [`podwire.io/typo-${i}`, '']));
+  const { codes } = admit(podWith({ args: ['db.data.svc', '$(DB_SERVICE_HOST)'] }, typos));
+  expect(codes).toEqual(['link-in-use', 'ndots-raised', ...Array(7).fill('unknown-annotation'), 'more-warnings']);
+});
+
+test('a value cannot start another line of a warning, or move a cursor', () => {
+  expect(admit(podWith({}, { 'podwire.io/ndots': '1\nWarning: \u001b[2J' })).messages).toEqual([
+    String.raw`podwire.io/ndots: "1\nWarning: \u001b[2J" is not a number from 0 to 15; using 2`,
+  ]);
+});
+
+test('keys such as __proto__ are just text', () => {
+  const pod = podWith(
+    { env: [{ name: '__proto__', value: '$(constructor)' }] },
+    JSON.parse('{"__proto__":"x","constructor":"y","service.podwire.io/__proto__":"z","podwire.io/env":"constructor"}'),
+  );
+  const result = admit(pod);
+  expect(result.pod.spec.containers[0].env.at(-1)).toEqual({ name: 'SERVICE___PROTO__', value: 'z' });
+  expect(result.codes).toEqual(['bad-value']);
+});
+
+test("a key's slash and tilde stay text in a patch's path", () => {
+  const result = admit(podWith({}, { 'node.podwire.io/a~1/../b': 'x', kept: 'y' }));
+  expect(result.pod.metadata.annotations).toEqual({ kept: 'y' });
+});
+
+test('a service annotation too long for a variable is left out', () => {
+  const withLength = (length) =>
+    admit(podWith({}, { 'service.podwire.io/a': 'x'.repeat(length - 'SERVICE_A='.length) })).codes;
+  expect([withLength(128 * 1024 - 1), withLength(128 * 1024)]).toEqual([[], ['service-key-unusable']]);
+});
+
+const facts = { config: configOf('env: [NODE_ZONE]\nnodeFacts: { enabled: true }') };
+
+test("node facts that would pass the annotations' limit are left out", () => {
+  const pod = podWith({}, { a: 'x'.repeat(256 * 1024 - 20) }, { nodeName: 'n' });
+  const result = admit(pod, { ...facts, node: { name: 'n', labels: {} } });
+  expect([Object.keys(result.pod.metadata.annotations), result.codes]).toEqual([['a'], ['node-facts-too-large']]);
+});
+
+test('a running pod keeps its facts, and is reported only for missing ones', () => {
+  const codes = (annotations) =>
+    admit(podWith({}, annotations, { nodeName: 'n' }), { ...facts, origin: 'running' })
+      .decisions.filter(({ rule }) => rule === 'node-facts')
+      .map(({ code }) => code);
+  expect([codes({ 'node.podwire.io/NODE_ZONE': '' }), codes({})]).toEqual([['already-set'], ['facts-missing']]);
+});
+
+test('a decision says what, and where its setting came from', () => {
+  const { decisions } = admit(podWith(), { config: configOf('namespaces: [{ match: shop, dns: { ndots: 3 } }]') });
+  expect(decisions.map(explain)).toContain("ndots set: 3 (from the configuration's block for this namespace)");
+});
+
+const messagesFor = (object) =>
+  mutateObject(object, 'shop', configOf()).mutation.warnings.map(({ message }) => message);
+const deployment = (metadata, template) => ({
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  metadata,
+  spec: { template },
+});
+
+test("a template's enableServiceLinks: true is told that it will not hold, unless it will", () => {
+  const linked = (annotations) => deployment({}, podWith({}, annotations, { enableServiceLinks: true }));
+  expect(messagesFor(linked({}))).toEqual([expect.stringContaining('enableServiceLinks: true will not hold')]);
+  expect(messagesFor(linked({ 'podwire.io/service-links': 'true' }))).toEqual([]);
+});
+
+test('annotations and the label on the workload instead of its template are caught', () => {
+  const metadata = {
+    labels: { 'podwire.io/inject': 'disabled' },
+    annotations: { 'podwire.io/ndots': '1', 'service.podwire.io/name': 'a', other: '' },
+  };
+  expect(messagesFor(deployment(metadata, podWith({}, { 'service.podwire.io/name': 'a' })))).toEqual([
+    'podwire.io/ndots has no effect here; move it to spec.template.metadata',
+    'podwire.io/inject has no effect here; move it to spec.template.metadata',
+  ]);
+});
+
+test("an annotation on a CronJob's job template is caught too", () => {
+  const jobTemplate = { metadata: { annotations: { 'podwire.io/dns': 'false' } }, spec: { template: podWith() } };
+  expect(messagesFor({ apiVersion: 'batch/v1', kind: 'CronJob', spec: { jobTemplate } })).toEqual([
+    'podwire.io/dns has no effect here; move it to spec.jobTemplate.spec.template.metadata',
+  ]);
+});
+
+test("a template is no bare Pod, and another group's Deployment is no workload", () => {
+  const template = { spec: { containers: [{ name: 'a' }], dnsConfig: { options: [{ name: 'edns0' }] } } };
+  expect(messagesFor(deployment({}, template))).toEqual([]);
+  expect(
+    mutateObject({ ...deployment({}, template), apiVersion: 'example.com/v1' }, 'shop', configOf()),
+  ).toBeUndefined();
+});
