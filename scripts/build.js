@@ -26,7 +26,8 @@ function licences(inputs) {
 rmSync(dist, { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: ['src/main.ts'],
+  // The second is for `npm start`.
+  entryPoints: { main: 'src/main.ts', development: 'src/tls/development.ts' },
   outdir: dist,
   bundle: true,
   splitting: true,

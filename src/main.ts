@@ -2,6 +2,7 @@
 // The command line. A command's code is loaded only when it runs, so `serve` never pays for the AWS SDK.
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import type { ServeFlags } from './commands/serve.ts';
 import { InputError } from './pod/input-error.ts';
 import { printable } from './pod/text.ts';
 import { readSwitch } from './pod/values.ts';
@@ -70,7 +71,22 @@ function define(usage: string, description: string, options: Option[], examples:
   return command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
 }
 
-// COMMANDS
+define(
+  'serve',
+  'Run the webhook.',
+  withVariables([
+    ...daemonFlags(),
+    port('--port <port>', 'the TLS port of /mutate, /bind and /check', 8443),
+    new Option('--tls-cert <file>', 'the certificate, in PEM; read again when it changes'),
+    new Option('--tls-key <file>', "the certificate's key, in PEM"),
+    new Option('--shutdown-delay <seconds>', 'how long to go on answering after SIGTERM')
+      .argParser(wholeNumber(3600))
+      .default(5),
+  ]),
+  ['podwire serve --tls-cert certs/tls.crt --tls-key certs/tls.key --config podwire.yaml'],
+).action(async (flags: ServeFlags) => {
+  process.exitCode = await (await import('./commands/serve.ts')).run(flags);
+});
 
 try {
   await program.parseAsync();

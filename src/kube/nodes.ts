@@ -1,0 +1,105 @@
+// What node facts need of the cluster: a few fields of each Node, and which namespaces `/bind` is called for.
+import { allProfiles, type Config } from '../config/config.ts';
+import { messageOf } from '../pod/input-error.ts';
+import { ENABLED_VALUES, INJECT } from '../pod/opt-in.ts';
+import type { NodeSummary, StringMap } from '../pod/types.ts';
+import type { Log } from '../telemetry/log.ts';
+import type { KubeClient } from './client.ts';
+import { type Watch, watchResource } from './watch.ts';
+
+export interface NodeView {
+  get(name: string): NodeSummary | undefined;
+  /** Nothing while it is not known. */
+  isBindServed(namespace: string): boolean | undefined;
+}
+
+interface Node {
+  metadata: { name: string; labels?: StringMap };
+  status?: { addresses?: { type: string; address: string }[] };
+}
+
+export function summarize(
+  { metadata: { name, labels = {} }, status }: Node,
+  labelKeys: readonly string[],
+): NodeSummary {
+  // Of a dual-stack node's addresses the first is the primary family's, as for NODE_IP.
+  const address = (type: string): string | undefined => status?.addresses?.find((one) => one.type === type)?.address;
+  return {
+    name,
+    labels: Object.fromEntries(labelKeys.filter((key) => Object.hasOwn(labels, key)).map((key) => [key, labels[key]])),
+    hostname: address('Hostname'),
+    internalDns: address('InternalDNS'),
+    externalIp: address('ExternalIP'),
+  };
+}
+
+/** The node labels that any profile with node facts reads; none when they are off everywhere. */
+function labelKeysOf(config: Config): string[] {
+  const sources = allProfiles(config).flatMap(({ nodeFacts }) =>
+    nodeFacts.enabled ? [...nodeFacts.facts.values()] : [],
+  );
+  return [...new Set(sources.flatMap(({ label }) => label ?? []))].sort();
+}
+
+/** Watches only while the configuration has node facts on. No fault of the cluster's escapes it. */
+export class NodeCache implements NodeView {
+  readonly #connect: () => Promise<KubeClient>;
+  readonly #log: Log;
+  #client: Promise<KubeClient> | undefined;
+  #labelKeys: string[] = [];
+  #nodes: Watch<NodeSummary> | undefined;
+  #namespaces: Watch<true> | undefined;
+
+  constructor(connect: () => Promise<KubeClient>, log: Log) {
+    this.#connect = connect;
+    this.#log = log;
+  }
+
+  get(name: string): NodeSummary | undefined {
+    return this.#nodes?.items.get(name);
+  }
+
+  isBindServed(namespace: string): boolean | undefined {
+    return this.#namespaces?.synced ? this.#namespaces.items.has(namespace) : undefined;
+  }
+
+  get size(): number {
+    return this.#nodes?.items.size ?? 0;
+  }
+
+  get isCurrent(): boolean {
+    return this.#nodes?.healthy ?? false;
+  }
+
+  /** Resolves once the Nodes are in, or are not needed, or there is no cluster to ask. */
+  async follow(config: Config): Promise<void> {
+    const labelKeys = labelKeysOf(config);
+    if (labelKeys.join() === this.#labelKeys.join()) return;
+    // What is held lacks the new labels, and a fact is better late than wrong.
+    this.stop();
+    this.#labelKeys = labelKeys;
+    if (labelKeys.length === 0) return;
+
+    const log = this.#log;
+    const client = await (this.#client ??= this.#connect()).catch((error: unknown) => {
+      log.error({ reason: messageOf(error) }, 'node facts are on, but there is no cluster to read them from');
+    });
+    if (!client || this.#labelKeys !== labelKeys) return;
+    const query = { labelSelector: `${INJECT} in (${ENABLED_VALUES.join()})` };
+    this.#namespaces = watchResource(client, { path: '/api/v1/namespaces', query, keep: () => true as const, log });
+    this.#nodes = watchResource(client, {
+      path: '/api/v1/nodes',
+      keep: (node: Node) => summarize(node, labelKeys),
+      log,
+    });
+    await this.#nodes.whenSynced;
+  }
+
+  stop(): void {
+    this.#nodes?.stop();
+    this.#namespaces?.stop();
+    this.#nodes = undefined;
+    this.#namespaces = undefined;
+    this.#labelKeys = [];
+  }
+}

@@ -1,0 +1,85 @@
+import type { Server } from 'node:https';
+import Fastify, { type FastifyInstance, type FastifyReply } from 'fastify';
+import { readReview, TryAgainError, writeReview } from '../admission/review.ts';
+import { type Reviewer, reviewBinding, reviewPod, reviewWorkload } from '../admission/reviewers.ts';
+import type { Config } from '../config/config.ts';
+import type { NodeView } from '../kube/nodes.ts';
+import { InputError } from '../pod/input-error.ts';
+import type { ReviewRecorder } from '../telemetry/reviews.ts';
+import { createBodyReader } from './body.ts';
+import { limitConnections } from './connections.ts';
+import { LIMITS, type Limits } from './limits.ts';
+
+export interface WebhookOptions {
+  config: () => Config;
+  nodes: NodeView;
+  recorder: ReviewRecorder;
+  /** While true, each connection is closed after its answer, so that the API server moves to another replica. */
+  isDraining: () => boolean;
+  limits?: Limits;
+}
+
+const REVIEWERS: Record<string, Reviewer> = { mutate: reviewPod, bind: reviewBinding, check: reviewWorkload };
+
+export const ROUTES = Object.keys(REVIEWERS);
+
+/** The TLS port. It has no certificate until one is given to `server.setSecureContext`. */
+export function createWebhook(options: WebhookOptions): FastifyInstance<Server> {
+  const { config, nodes, recorder, isDraining, limits = LIMITS } = options;
+  const app = Fastify({
+    https: { handshakeTimeout: limits.arrivalMs, headersTimeout: limits.idleMs },
+    // Node counts these from the moment of connecting, and the API server may open a connection long before using it.
+    requestTimeout: limits.idleMs,
+    keepAliveTimeout: limits.idleMs,
+    return503OnClosing: false,
+  });
+  const markProven = limitConnections(app.server, limits.connections);
+
+  const readBody = createBodyReader(limits);
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('application/json', (request, _payload, done) => readBody(request.raw, done));
+
+  function send(reply: FastifyReply, json: string): void {
+    if (isDraining()) reply.header('connection', 'close');
+    reply.header('content-type', 'application/json; charset=utf-8').send(json);
+  }
+
+  function refuse(reply: FastifyReply, code: number, message: string): void {
+    // The API server asks again after a 503 that says when, and shows the message of a Status.
+    if (code === 503) reply.header('retry-after', '1');
+    // Closing while the body still arrives would reset the connection, and lose the answer.
+    if (code !== 408) reply.removeHeader('connection');
+    send(reply.code(code), JSON.stringify({ apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message }));
+  }
+
+  for (const [route, review] of Object.entries(REVIEWERS)) {
+    app.post(`/${route}`, {
+      handler({ body, raw }, reply) {
+        const started = performance.now();
+        const request = readReview(body);
+        const verdict = review(request, config(), nodes);
+        const json = writeReview(request.uid, verdict);
+        markProven(raw.socket);
+        recorder.answered(route, request, verdict, (performance.now() - started) / 1000);
+        send(reply, json);
+      },
+      errorHandler(error, _request, reply) {
+        const code = statusOf(error);
+        recorder.refused(route, code, error);
+        refuse(reply, code, messageFor(code, error));
+      },
+    });
+  }
+  app.setNotFoundHandler((_request, reply) => refuse(reply, 404, 'podwire serves POST /mutate, /bind and /check'));
+  return app;
+}
+
+function statusOf(error: Error & { statusCode?: number }): number {
+  if (error instanceof InputError) return 400;
+  return error instanceof TryAgainError ? 503 : (error.statusCode ?? 500);
+}
+
+function messageFor(code: number, error: Error): string {
+  if (code === 415) return 'the Content-Type must be application/json';
+  return code === 500 ? 'a fault in podwire; its log has the details' : error.message;
+}
