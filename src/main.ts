@@ -79,11 +79,18 @@ define(
     port('--port <port>', 'the TLS port of /mutate, /bind and /check', 8443),
     new Option('--tls-cert <file>', 'the certificate, in PEM; read again when it changes'),
     new Option('--tls-key <file>', "the certificate's key, in PEM"),
+    new Option('--tls-secret <name>', 'instead of files: make and renew certificates, and keep them in this Secret'),
+    new Option('--webhook-configuration <name>', 'with --tls-secret, the webhooks whose caBundle is kept').default(
+      'podwire',
+    ),
     new Option('--shutdown-delay <seconds>', 'how long to go on answering after SIGTERM')
       .argParser(wholeNumber(3600))
       .default(5),
   ]),
-  ['podwire serve --tls-cert certs/tls.crt --tls-key certs/tls.key --config podwire.yaml'],
+  [
+    'podwire serve --tls-cert certs/tls.crt --tls-key certs/tls.key --config podwire.yaml',
+    'podwire serve --host 0.0.0.0 --tls-secret podwire-certificates',
+  ],
 ).action(async (flags: ServeFlags) => {
   process.exitCode = await (await import('./commands/serve.ts')).run(flags);
 });
