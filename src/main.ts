@@ -2,6 +2,7 @@
 // The command line. A command's code is loaded only when it runs, so `serve` never pays for the AWS SDK.
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import type { PreviewFlags } from './commands/preview.ts';
 import type { ServeFlags } from './commands/serve.ts';
 import { InputError } from './pod/input-error.ts';
 import { printable } from './pod/text.ts';
@@ -93,6 +94,24 @@ define(
   ],
 ).action(async (flags: ServeFlags) => {
   process.exitCode = await (await import('./commands/serve.ts')).run(flags);
+});
+
+define(
+  'preview [paths...]',
+  'Show what podwire would do to manifests: files, folders, or - for standard input. Needs no cluster.',
+  [
+    configFlag(),
+    new Option('-n, --namespace <name>', 'the namespace where a manifest names none'),
+    new Option('-o, --output <format>', 'what to print').choices(['yaml', 'json', 'patch', 'diff']).default('yaml'),
+    new Option('--explain', "give each rule's decision, and where its setting came from"),
+    new Option('--strict', 'exit with 1 if there is a warning'),
+  ],
+  [
+    'podwire preview -n shop -o diff deployment.yaml',
+    'helm template shop ./chart | podwire preview -n shop --strict -',
+  ],
+).action(async (paths: string[], flags: PreviewFlags) => {
+  process.exitCode = await (await import('./commands/preview.ts')).run(paths, flags);
 });
 
 try {

@@ -21,15 +21,14 @@ function scan(text: string, start: number, meet: (at: number, depth: number) => 
   return undefined;
 }
 
-/** The objects of a text that holds nothing else, each with the space before it. */
+/** The objects of a text that holds nothing else, each with the space after it. */
 export function splitObjects(text: string): string[] | undefined {
   const objects: string[] = [];
-  let start = 0;
-  for (let at = skipSpace(text, 0); at < text.length; at = skipSpace(text, start)) {
+  for (let start = 0, at = skipSpace(text, 0); at < text.length; start = at) {
     const end = text[at] === '{' ? scan(text, at, () => {}) : undefined;
     if (end === undefined) return undefined;
-    objects.push(text.slice(start, end));
-    start = end;
+    at = skipSpace(text, end);
+    objects.push(text.slice(start, at));
   }
   return objects.length > 0 ? objects : undefined;
 }

@@ -8,10 +8,10 @@ export interface SourceDocument {
   /** Null where there are only comments. No two parts of it are the same object. */
   value: unknown;
   /** The line of the key or item at the end of a path, or of its nearest parent that exists. */
-  lineOf(path: readonly PropertyKey[]): number;
+  lineOf: (path: readonly PropertyKey[]) => number;
   /** The `---` line before the document, if there is one. */
   separator: string;
-  /** As written, with a line break at its end. */
+  /** As written. A file's last line gets a line break if it has none. */
   text: string;
   /** Absent for JSON. */
   tree?: YamlTree;
@@ -86,7 +86,7 @@ export function* eachDocument(bytes: Uint8Array, fileName: string): Generator<So
     if (!objects) yield fromYaml(section, fileName, budget);
     let { line, separator } = section;
     for (const object of objects ?? []) {
-      const part = { separator, line, text: `${object}\n` };
+      const part = { separator, line, text: object };
       yield fromJson(part) ?? fromYaml(part, fileName, budget);
       line += countLines(object);
       separator = '';

@@ -107,7 +107,7 @@ describe('a fault names file, line and cause', () => {
 
   test('no text gives any other kind of error', () => {
     const pieces = [
-      ...'{}[]:,-?#|>"\'\t\r\\%!',
+      ...'{}[]:,-?#|>"\'\t\r\\%!'.split(''),
       '\n',
       '\n  ',
       ': ',

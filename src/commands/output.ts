@@ -1,0 +1,41 @@
+// How the commands that print a result and end write it.
+import { styleText } from 'node:util';
+import { InputError, messageOf } from '../pod/input-error.ts';
+
+const BATCH = 64 * 1024;
+
+function* batches(pieces: Iterable<string>): Generator<string> {
+  let batch = '';
+  for (const piece of pieces) {
+    batch += piece;
+    if (batch.length < BATCH) continue;
+    yield batch;
+    batch = '';
+  }
+  if (batch) yield batch;
+}
+
+/** Writes everything, unless the reader has had enough, as `head` has. */
+export async function print(stream: NodeJS.WriteStream, pieces: Iterable<string>): Promise<void> {
+  // A failed write is told to its callback, and would also end the process as an unhandled event.
+  stream.on('error', () => {});
+  for (const batch of batches(pieces)) {
+    const error = await new Promise<NodeJS.ErrnoException | null | undefined>((resolve) =>
+      stream.write(batch, resolve),
+    );
+    if (error?.code === 'EPIPE') return;
+    if (error) throw new InputError(`cannot write the result: ${messageOf(error)}`);
+  }
+}
+
+export const printLines = (stream: NodeJS.WriteStream, lines: readonly string[]): Promise<void> =>
+  print(
+    stream,
+    lines.map((line) => `${line}\n`),
+  );
+
+export type Colour = 'red' | 'green' | 'yellow' | 'cyan' | 'bold';
+
+/** Coloured if standard output is a terminal that wants it (see NO_COLOR). */
+export const paint = (colour: Colour | undefined, text: string): string =>
+  colour && process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, text) : text;

@@ -1,0 +1,36 @@
+import { InputError } from '../pod/input-error.ts';
+import { isNamespaceName } from '../pod/values.ts';
+import { readInputs } from '../preview/inputs.ts';
+import { badNamespace } from '../preview/manifests.ts';
+import { type PreviewOptions, preview } from '../preview/preview.ts';
+import { readConfig } from './configuration.ts';
+import { type Colour, paint, print, printLines } from './output.ts';
+
+export interface PreviewFlags {
+  config?: string;
+  namespace?: string;
+  output: PreviewOptions['output'];
+  explain?: boolean;
+  strict?: boolean;
+}
+
+const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
+
+const paintDiff = (line: string): string => `${paint(DIFF_COLOURS[line.charAt(0)], line.slice(0, -1))}\n`;
+
+export async function run(paths: string[], flags: PreviewFlags): Promise<number> {
+  const { namespace, output, explain = false } = flags;
+  if (namespace !== undefined && !isNamespaceName(namespace)) {
+    throw new InputError(`-n: ${badNamespace(namespace)}`);
+  }
+  if (paths.length === 0 && process.stdin.isTTY) {
+    throw new InputError('name a file or a folder of manifests, or - for standard input');
+  }
+  const config = readConfig(flags.config);
+  const files = await readInputs(paths.length > 0 ? paths : ['-'], process.stdin);
+  const result = preview(files, { config, namespace, output, explain });
+
+  await print(process.stdout, output === 'diff' ? result.output.map(paintDiff) : result.output);
+  await printLines(process.stderr, result.remarks);
+  return flags.strict && result.warnings > 0 ? 1 : 0;
+}

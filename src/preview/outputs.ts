@@ -1,0 +1,114 @@
+// The forms that `-o` names. Each takes documents one at a time, so that no more than one syntax tree is held.
+import type { SourceDocument } from '../config/yaml.ts';
+import { YamlFault } from '../config/yaml-syntax.ts';
+import { readYaml, type YamlTree } from '../config/yaml-values.ts';
+import { InputError } from '../pod/input-error.ts';
+import { unifiedDiff } from './diff.ts';
+import { type Manifest, type PreviewedDocument, withPatch } from './manifests.ts';
+import { hasMembers, KUBECTL_STYLE, toBlock, toJson } from './render.ts';
+import { rewrite } from './rewrite.ts';
+import { applySplices, type Splice } from './splices.ts';
+
+export interface PreviewedFile {
+  name: string;
+  documents: Iterable<PreviewedDocument>;
+}
+
+/** Gives the output in pieces. */
+type Output = (files: Iterable<PreviewedFile>) => Iterable<string>;
+
+function toYaml({ source: { tree, text, value }, patched }: PreviewedDocument): string {
+  if (!tree) return hasMembers(patched) ? toBlock(patched, 0, KUBECTL_STYLE) : '{}\n';
+  const written = patched === value ? text : applySplices(tree.text, rewrite(tree, value, patched));
+  return written === '' || written.endsWith('\n') ? written : `${written}\n`;
+}
+
+const yaml: Output = function* (files) {
+  let separator = '';
+  for (const { documents } of files) {
+    for (const document of documents) {
+      yield (document.source.separator || separator) + toYaml(document);
+      separator = '---\n';
+    }
+  }
+};
+
+/** JSON is read with no syntax tree, but its diff needs one. */
+function treeOf(source: SourceDocument, name: string): YamlTree {
+  try {
+    return source.tree ?? readYaml(source.text, { left: 0 }).tree;
+  } catch (error) {
+    if (!(error instanceof YamlFault)) throw error;
+    throw new InputError(`${name}:${source.lineOf([])}: no diff can be made of this JSON; use -o patch or -o json`);
+  }
+}
+
+const diff: Output = function* (files) {
+  for (const { name, documents } of files) {
+    let text = '';
+    const splices: Splice[] = [];
+    for (const { source, patched } of documents) {
+      const tree = patched === source.value ? undefined : treeOf(source, name);
+      text += source.separator;
+      for (const splice of tree ? rewrite(tree, source.value, patched) : []) {
+        splices.push({ ...splice, start: text.length + splice.start, end: text.length + splice.end });
+      }
+      text += (tree ?? source).text;
+    }
+    for (const line of unifiedDiff(name, text, splices)) yield `${line}\n`;
+  }
+};
+
+function* manifestsOf(files: Iterable<PreviewedFile>): Generator<Manifest> {
+  for (const { documents } of files) for (const { manifests } of documents) yield* manifests;
+}
+
+interface JsonForm {
+  /** For an input of one object that is in no List. */
+  alone(manifest: Manifest): unknown;
+  /** For one of several; nothing leaves it out. */
+  item(manifest: Manifest): unknown;
+  open: string;
+  close: string;
+  /** A line break and the items' indentation. */
+  newline: string;
+}
+
+const asJson = (form: JsonForm): Output =>
+  function* (files) {
+    let [count, first]: [number, Manifest?] = [0];
+    const items: string[] = [];
+    for (const manifest of manifestsOf(files)) {
+      if (count++ === 0) first = manifest;
+      const item = form.item(manifest);
+      if (item) items.push(`${items.length > 0 ? ',' : ''}${form.newline}${toJson(item, form.newline)}`);
+    }
+    if (count === 1 && first?.path.length === 0) {
+      yield `${toJson(form.alone(first), '\n')}\n`;
+      return;
+    }
+    yield form.open;
+    yield* items;
+    yield (items.length > 0 ? form.newline.slice(0, -2) : '') + form.close;
+  };
+
+const patchedObject = ({ object, patch }: Manifest): unknown => withPatch(object, patch);
+
+const json = asJson({
+  alone: patchedObject,
+  item: patchedObject,
+  open: '{\n  "apiVersion": "v1",\n  "kind": "List",\n  "items": [',
+  close: ']\n}\n',
+  newline: '\n    ',
+});
+
+const patch = asJson({
+  alone: (manifest) => manifest.patch,
+  item: ({ workload, object: { apiVersion, kind }, namespace = null, name = null, patch }) =>
+    workload && { apiVersion, kind, namespace, name, patch },
+  open: '[',
+  close: ']\n',
+  newline: '\n  ',
+});
+
+export const OUTPUTS = { yaml, json, patch, diff };

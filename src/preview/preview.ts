@@ -1,0 +1,42 @@
+import { eachDocument } from '../config/yaml.ts';
+import { type PreviewedDocument, type PreviewSettings, previewDocument } from './manifests.ts';
+import { OUTPUTS } from './outputs.ts';
+import { type Remarks, remarkOn } from './remarks.ts';
+
+export interface InputFile {
+  /** Printable. */
+  name: string;
+  bytes: Uint8Array;
+}
+
+export interface PreviewOptions extends PreviewSettings {
+  output: keyof typeof OUTPUTS;
+}
+
+export interface Preview {
+  /** The result, in pieces. */
+  output: string[];
+  /** Printable lines for standard error. */
+  remarks: string[];
+  warnings: number;
+}
+
+/** All of the result or none: a fault in any file throws an InputError. */
+export function preview(files: readonly InputFile[], options: PreviewOptions): Preview {
+  const remarks: Remarks = { lines: [], notes: new Set(), warnings: 0 };
+  let objects = 0;
+
+  function* documentsOf({ name, bytes }: InputFile): Generator<PreviewedDocument> {
+    for (const source of eachDocument(bytes, name)) {
+      const document = previewDocument(source, name, options);
+      remarkOn(remarks, name, document);
+      objects += document.manifests.length;
+      yield document;
+    }
+  }
+
+  const output = [...OUTPUTS[options.output](files.map((file) => ({ name: file.name, documents: documentsOf(file) })))];
+  if (objects === 0) remarks.notes.add('the input holds no objects');
+  const notes = [...remarks.notes].map((note) => `podwire: ${note}`);
+  return { output, remarks: remarks.lines.concat(notes), warnings: remarks.warnings };
+}

@@ -1,0 +1,49 @@
+// What preview says beside its result: warnings, notes on the run itself, and with --explain the decisions.
+import { explain } from '../mutation/decisions.ts';
+import { clip } from '../pod/text.ts';
+import type { Manifest, PreviewedDocument } from './manifests.ts';
+
+export interface Remarks {
+  lines: string[];
+  /** Each is said once, however many manifests it is true of. */
+  notes: Set<string>;
+  warnings: number;
+}
+
+const OBSERVING = 'the configuration has mode: observe, so changes are withheld; --explain lists them';
+
+const titleOf = ({ object, name }: Manifest): string => `${clip(String(object.kind), 63)}/${clip(name ?? '', 253)}`;
+
+function explanation({ workload }: Manifest): string[] {
+  if (!workload) return ['passed through: not a kind whose pods podwire can find'];
+  const { decisions, withheld } = workload.mutation;
+  const lines = decisions.map((decision) => `${decision.rule}: ${explain(decision)}`);
+  return withheld.length > 0 ? [...lines, 'mode: observe withholds these changes'] : lines;
+}
+
+export function remarkOn(remarks: Remarks, file: string, { source, manifests }: PreviewedDocument): void {
+  for (const manifest of manifests) {
+    const place = (): string => `${file}:${source.lineOf(manifest.path)}:`;
+    const warn = (text: string): void => {
+      remarks.lines.push(`${place()} warning: ${text}`);
+      remarks.warnings++;
+    };
+    if (manifest.object.kind === undefined) {
+      warn('passed through, but kubectl will refuse it: it has no apiVersion and no kind');
+      continue;
+    }
+
+    if (manifest.registered) {
+      const { entries, problems } = manifest.registered;
+      const lines = [...explanation(manifest), ...[...entries, ...problems].map((line) => `register: ${line}`)];
+      remarks.lines.push(`${place()} ${titleOf(manifest)}`);
+      for (const line of lines) remarks.lines.push(`  ${line}`);
+    }
+    const { warnings = [], withheld = [] } = manifest.workload?.mutation ?? {};
+    if (withheld.length > 0) remarks.notes.add(OBSERVING);
+    for (const { code, message } of warnings) {
+      if (code === 'namespace-unknown') remarks.notes.add(`${message} [${code}]`);
+      else warn(`${titleOf(manifest)}: ${message} [${code}]`);
+    }
+  }
+}
