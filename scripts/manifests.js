@@ -1,5 +1,5 @@
-// Writes what is derived in manifests/: the chart's values schema, and the plain YAML. With --check it writes nothing,
-// and fails if either is out of date. Needs helm.
+// Writes what is derived in manifests/: the chart's values schema and list of variables, and the plain YAML. With
+// --check it writes nothing, and fails if any is out of date. Needs helm.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,11 +20,11 @@ metadata:
 `;
 
 /** Node.js 20 cannot import TypeScript. */
-async function configSchema() {
-  const entryPoints = [join(root, 'src/config/schema.ts')];
+async function importSource(file) {
+  const entryPoints = [join(root, file)];
   const { outputFiles } = await build({ entryPoints, bundle: true, format: 'esm', write: false });
   const source = Buffer.from(outputFiles[0].contents).toString('base64');
-  return (await import(`data:text/javascript;base64,${source}`)).configJsonSchema();
+  return import(`data:text/javascript;base64,${source}`);
 }
 
 function render() {
@@ -47,5 +47,10 @@ function keep(file, content) {
   } else writeFileSync(path, content);
 }
 
-keep('manifests/chart/values.schema.json', `${JSON.stringify(valuesSchema(await configSchema()), null, 2)}\n`);
+const { configJsonSchema } = await importSource('src/config/schema.ts');
+const { BUILT_IN_VARIABLES } = await importSource('src/pod/variables.ts');
+const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
+
+keep('manifests/chart/values.schema.json', json(valuesSchema(configJsonSchema())));
+keep('manifests/chart/variables.json', json(BUILT_IN_VARIABLES));
 keep('manifests/podwire.yaml', HEAD + render());

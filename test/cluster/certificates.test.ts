@@ -6,6 +6,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { issueAuthority, issueServer } from '../../src/tls/issue.ts';
 import { certificatesIn } from '../../src/tls/pair.ts';
 import { days, signedPair } from '../support/authority.ts';
+import { reviewOf } from '../support/mutation.ts';
 import {
   api,
   apply,
@@ -163,23 +164,11 @@ test('with its pods, Secret and caBundle all gone it blocks only what opted in, 
 test('a replica answers while the API server is away, and keeps caBundle again once it is back', async () => {
   const [{ status }] = await webhookPods();
   const ca = (await stored())['ca.crt'];
-  const review = {
-    apiVersion: 'admission.k8s.io/v1',
-    kind: 'AdmissionReview',
-    request: {
-      uid: 'a',
-      kind: { group: '', version: 'v1', kind: 'Pod' },
-      resource: { group: '', version: 'v1', resource: 'pods' },
-      operation: 'CREATE',
-      namespace: shop,
-      object: pod(),
-    },
-  };
   onTestFinished(() => lab('start', 'apiserver'));
   await lab('stop', 'apiserver');
   const headers = { 'content-type': 'application/json' };
   const call = request(`https://${status.podIP}:8443/mutate`, { method: 'POST', ca, servername: HOST, headers });
-  const [response] = await once(call.end(JSON.stringify(review)), 'response');
+  const [response] = await once(call.end(JSON.stringify(reviewOf(pod()))), 'response');
   expect(atob(JSON.parse(await text(response)).response.patch)).toContain('POD_IP');
   expect((await fetch(`http://${status.podIP}:9090/readyz`)).status).toBe(200);
 

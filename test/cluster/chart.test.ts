@@ -1,0 +1,146 @@
+// What the chart renders. These need helm, which is why they are here.
+import { describe, expect, test } from 'vitest';
+import { parseAllDocuments, stringify } from 'yaml';
+import { parseConfig } from '../../src/config/config.ts';
+import { signedPair } from '../support/authority.ts';
+import { attempt, CHART, output } from './lab.ts';
+
+const TEMPLATE = ['template', 'any-name', CHART, '--namespace', 'default', '--values', '-'];
+const FILES = { mode: 'files', secretName: 'own', caBundle: (await signedPair(['a'])).authority.cert };
+const EVERYTHING = {
+  autoscaling: { enabled: true },
+  networkPolicy: { enabled: true, webhookFrom: [{ ipBlock: { cidr: '10.0.0.0/8' } }] },
+  config: { nodeFacts: { enabled: true } },
+  imagePullSecrets: [{ name: 'registry' }],
+  tolerations: [{ operator: 'Exists' }],
+  podLabels: { team: 'platform' },
+  env: [{ name: 'TZ', value: 'UTC' }],
+};
+
+const text = (values = {}) => output('helm', TEMPLATE, JSON.stringify(values));
+
+async function render(values = {}) {
+  const objects = parseAllDocuments(await text(values)).flatMap((document) => document.toJS() ?? []);
+  const all = (kind) => objects.filter((object) => object.kind.endsWith(kind));
+  return {
+    all,
+    pod: all('Deployment')[0].spec.template.spec,
+    webhooks: all('WebhookConfiguration').flatMap(({ webhooks }) => webhooks),
+    readable: all('Role').flatMap(({ rules }) => rules.flatMap(({ resources }) => resources)),
+  };
+}
+
+const refusal = async (values) => (await attempt('helm', TEMPLATE, JSON.stringify(values))).stderr;
+
+test('two renders are identical, and hold no caBundle that a sync could put back', async () => {
+  const [first, second] = await Promise.all([text(EVERYTHING), text(EVERYTHING)]);
+  expect(first).toBe(second);
+  expect(first).not.toContain('caBundle');
+});
+
+test('the API server accepts every optional object that needs no operator', async () => {
+  const args = ['apply', '--server-side', '--force-conflicts', '--dry-run=server', '--validate=strict', '-f', '-'];
+  const applied = await attempt('kubectl', args, await text(EVERYTHING));
+  expect(applied).toMatchObject({ status: 0, stderr: '' });
+  expect(applied.stdout).toMatch(/networkpolicy[^]*horizontalpodautoscaler/);
+});
+
+test.for([
+  [{}, false],
+  [{ nodeFacts: { enabled: false }, namespaces: [{ match: 'a' }] }, false],
+  [{ nodeFacts: { enabled: true } }, true],
+  [{ namespaces: [{ match: 'a' }, { match: 'b', nodeFacts: { enabled: true } }] }, true],
+])('with the configuration %j, /bind and the right to read nodes are installed: %s', async ([config, installed]) => {
+  const { webhooks, readable } = await render({ config });
+  const bind = webhooks.filter(({ clientConfig }) => clientConfig.service.path === '/bind');
+  expect(bind.map(({ failurePolicy }) => failurePolicy)).toEqual(installed ? ['Ignore'] : []);
+  expect(readable.includes('nodes')).toBe(installed);
+});
+
+test.for([{ mode: 'cert-manager' }, FILES])(
+  'in the mode $mode podwire has no right and no token',
+  async (certificates) => {
+    const { readable, pod } = await render({ certificates });
+    expect([readable, pod.automountServiceAccountToken]).toEqual([[], false]);
+    const withFacts = await render({ certificates, config: { nodeFacts: { enabled: true } } });
+    expect([withFacts.readable, withFacts.pod.automountServiceAccountToken]).toEqual([['nodes', 'namespaces'], true]);
+  },
+);
+
+test("cert-manager's objects lead from the issuer to the mounted Secret and to every caBundle", async () => {
+  const { all, pod } = await render({ certificates: { mode: 'cert-manager' } });
+  const named = (kind, name) => all(kind).find(({ metadata }) => metadata.name === name).spec;
+  const injected = all('WebhookConfiguration').map(
+    ({ metadata }) => metadata.annotations['cert-manager.io/inject-ca-from'],
+  );
+  expect(injected).toEqual(['default/podwire', 'default/podwire']);
+  const server = named('Certificate', 'podwire');
+  expect(server).toMatchObject({ dnsNames: ['podwire.default.svc'], secretName: pod.volumes[1].secret.secretName });
+  const authority = named('Certificate', 'podwire-ca');
+  expect(named('Issuer', server.issuerRef.name)).toEqual({ ca: { secretName: authority.secretName } });
+  expect(named('Issuer', authority.issuerRef.name)).toEqual({ selfSigned: {} });
+
+  const issuerRef = { kind: 'ClusterIssuer', name: 'corp' };
+  const own = await render({ certificates: { mode: 'cert-manager', issuerRef } });
+  expect([own.all('Issuer'), own.all('Certificate').map(({ spec }) => spec.issuerRef)]).toEqual([[], [issuerRef]]);
+});
+
+test('the ServiceMonitor finds the ops port, and carries the labels that Prometheus selects by', async () => {
+  const enabled = { enabled: true, labels: { release: 'monitoring' } };
+  const { all } = await render({ serviceMonitor: enabled, prometheusRule: enabled });
+  const [[service], [monitor], [rule]] = [all('Service'), all('ServiceMonitor'), all('PrometheusRule')];
+  expect(service.metadata.labels).toMatchObject(monitor.spec.selector.matchLabels);
+  expect(service.spec.ports.map(({ name }) => name)).toContain(monitor.spec.endpoints[0].port);
+  expect([monitor, rule].map(({ metadata }) => metadata.labels.release)).toEqual(['monitoring', 'monitoring']);
+});
+
+test.for([
+  ['1Gi', 614],
+  ['0.5Gi', 307],
+  ['500M', 286],
+  [268_435_456, 153],
+])('a memory limit of %s gives a heap of %i MiB', async ([memory, heap]) => {
+  const { pod } = await render({ resources: { limits: { memory } } });
+  expect(pod.containers[0].env[0].value).toContain(`--max-old-space-size=${heap}`);
+});
+
+test.for([
+  [{ replica: 3 }, 'replica'],
+  [{ failurePolicy: 'ignore' }, 'failurePolicy'],
+  [{ port: 443 }, 'port'],
+  [{ port: 9090 }, 'port and opsPort must differ'],
+  [{ port: 10_250, hostNetwork: true }, "port 10250 is the kubelet's"],
+  [{ resources: { limits: { memory: '384m' } } }, 'too low'],
+  [{ certificates: { mode: 'files', secretName: 'own' } }, 'needs certificates.caBundle'],
+  [{ certificates: { ...FILES, secretName: '' } }, 'needs certificates.secretName'],
+  [{ certificates: { ...FILES, caBundle: btoa(FILES.caBundle) } }, 'caBundle'],
+])('bad values are refused by name: %#', async ([values, message]) => {
+  expect(await refusal(values)).toContain(message);
+});
+
+describe('the chart and the program agree on a configuration', () => {
+  const read = (source) => parseConfig(Buffer.from(source), 'config.yaml');
+  const rack = { labels: { NODE_RACK: 'example.com/rack' } };
+
+  test.for([
+    {},
+    { mode: 'observe', env: ['pod_ip', 'NODE_ZONE'], dns: { ndots: 0, options: ['edns0'], searches: ['data.svc'] } },
+    { nodeFacts: rack, namespaces: [{ match: 'a-*', env: ['NODE_RACK'] }] },
+    { skipContainers: ['no', '010', '1e3'], env: [], register: { allowedNames: ['{namespace}-*', '*'] } },
+  ])('both take %j, and it means the same after rendering', async (config) => {
+    const [{ data }] = (await render({ config })).all('ConfigMap');
+    expect(read(data['config.yaml'])).toEqual(read(JSON.stringify(config)));
+  });
+
+  test.for([
+    [{ dns: { ndots: 16 } }, 'ndots'],
+    [{ dns: { ndot: 1 } }, 'ndot'],
+    [{ namespaces: [{ mode: 'apply' }] }, 'match'],
+    [{ env: ['POD_IPP'] }, 'POD_IPP'],
+    [{ env: ['NODE_RACK'], namespaces: [{ match: 'a', nodeFacts: rack }] }, 'NODE_RACK'],
+    [{ nodeFacts: { labels: { POD_IP: 'a' } } }, 'POD_IP'],
+  ])('both refuse %j', async ([config, key]) => {
+    expect(() => read(stringify(config))).toThrow(key);
+    expect(await refusal({ config })).toContain(key);
+  });
+});

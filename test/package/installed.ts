@@ -1,0 +1,95 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { request } from 'node:https';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { signedPair } from '../support/authority.ts';
+import { fakeApi } from '../support/fake-api.ts';
+import { folderWith } from '../support/program.ts';
+
+const ROOT = join(import.meta.dirname, '../..');
+const MUTATING = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
+const REVIEW = {
+  apiVersion: 'admission.k8s.io/v1',
+  kind: 'AdmissionReview',
+  request: {
+    uid: 'a',
+    kind: { group: '', version: 'v1', kind: 'Pod' },
+    resource: { group: '', version: 'v1', resource: 'pods' },
+    operation: 'CREATE',
+    namespace: 'shop',
+    object: { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web' }, spec: { containers: [{ name: 'app' }] } },
+  },
+};
+
+// `npm run` hands its own project's settings down, which a user's shell would not have.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_.*(prefix|package|lifecycle)/.test(name)),
+);
+const run = async (cwd, program, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout;
+
+const work = mkdtempSync(join(tmpdir(), 'podwire-package-'));
+const repository = join(work, 'repository');
+const sources = { git: `git+file://${repository}` };
+afterAll(() => rmSync(work, { recursive: true, force: true }));
+
+// A copy of the working tree, so that what is not yet committed is tried too.
+beforeAll(async () => {
+  const files = (await run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard')).split('\0');
+  for (const file of files) if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
+  const git = (...args) => run(repository, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args);
+  await git('init', '--quiet');
+  await git('add', '--all');
+  await git('commit', '--quiet', '--no-gpg-sign', '--message', 'A copy');
+  await run(repository, 'npm', 'pack', '--pack-destination', work);
+  sources.tarball = join(
+    work,
+    readdirSync(work).find((name) => name.endsWith('.tgz')),
+  );
+});
+
+/** Serves with self-managed certificates, which takes the cluster client and the certificate library. */
+async function answerOf(podwire) {
+  const { authority, cert, key } = await signedPair(['127.0.0.1']);
+  const api = await fakeApi({ tls: { cert, key, ca: authority.cert }, user: { token: 'test' } });
+  api.put(MUTATING, { metadata: { name: 'podwire' }, webhooks: [{ clientConfig: { url: 'https://127.0.0.1/' } }] });
+  const flags = ['--port=0', '--ops-port=0', '--tls-secret=keys', `--kubeconfig=${api.kubeconfig}`];
+  const child = spawn(podwire, ['serve', ...flags], { env: { PATH: env.PATH }, stdio: ['ignore', 'pipe', 'inherit'] });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  let log = '';
+  child.stdout.on('data', (text) => (log += text));
+  await expect.poll(() => log).toContain('serving a new certificate');
+  await expect.poll(() => log).toMatch(/"port":\d+/);
+
+  const call = request(`https://127.0.0.1:${/"port":(\d+)/.exec(log)[1]}/mutate`, {
+    method: 'POST',
+    ca: atob(api.get(`${MUTATING}/podwire`).webhooks[0].clientConfig.caBundle),
+    headers: { 'content-type': 'application/json' },
+  });
+  const [response] = await once(call.end(JSON.stringify(REVIEW)), 'response');
+  return json(response);
+}
+
+test.for([
+  ['tarball', 'in a project', [], 'node_modules/.bin/podwire'],
+  ['tarball', 'globally', ['--global'], 'bin/podwire'],
+  ['git', 'in a project', [], 'node_modules/.bin/podwire'],
+  // Without --install-links npm links to its temporary clone, and then deletes that.
+  ['git', 'globally', ['--global', '--install-links'], 'bin/podwire'],
+])('installed from %s %s, it previews and serves on Node.js 20', async ([source, , flags, bin]) => {
+  const folder = folderWith({ 'package.json': '{}' });
+  await run(folder, 'npm', 'install', '--no-audit', '--prefer-offline', '--prefix', folder, ...flags, sources[source]);
+  const podwire = join(folder, bin);
+
+  expect(await run(folder, 'node', '--version')).toMatch(/^v20\./);
+  expect(await run(folder, podwire, 'preview', join(ROOT, 'manifests/examples/nginx.yaml'))).toContain(
+    'SERVICE_80_NAME',
+  );
+  expect(atob((await answerOf(podwire)).response.patch)).toContain('POD_IP');
+  const licences = join(dirname(realpathSync(podwire)), 'THIRD-PARTY-LICENSES.txt');
+  expect(readFileSync(licences, 'utf8')).toContain('@kubernetes/client-node');
+});

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    // Not named *.test.ts, so that `npm test` needs no registry.
+    include: ['test/package/installed.ts'],
+    reporters: 'verbose',
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    expect: { requireAssertions: true, poll: { timeout: 60_000 } },
+  },
+});
