@@ -1,6 +1,6 @@
 // What podwire stores with an entry to know it again. Every later release must read what this one writes.
 import { createHash } from 'node:crypto';
-import type { Entry, Instance } from './registry.ts';
+import { type Entry, type Instance, nameOf } from './registry.ts';
 
 /** Keys that start with this are podwire's. An author's metadata never has one. */
 export const MARK_PREFIX = 'podwire-';
@@ -20,7 +20,7 @@ export const isOwn = (cluster: string, stored: Readonly<Partial<Marks>>): boolea
 export function marksFor(cluster: string, { source, resolved }: Entry): Marks {
   return {
     ...ownerMarks(cluster),
-    'podwire-source': `${source.kind}/${source.namespace}/${source.name}`,
+    'podwire-source': nameOf(source),
     'podwire-uid': source.uid,
     ...(resolved && { 'podwire-hostname': resolved.hostname, 'podwire-first-seen': resolved.firstSeen }),
   };

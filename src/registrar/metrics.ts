@@ -1,13 +1,10 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
 
-export interface Standing {
-  leader: boolean;
-  held: number;
-  pending: number;
-}
+/** Nothing while the process is not the writer. */
+type Counts = () => { held: number; pending: number } | undefined;
 
 /** Every label has a few fixed values, so nothing in a cluster can grow these. */
-export function registerMetrics(registry: Registry, standing: () => Standing) {
+export function registerMetrics(registry: Registry, counts: Counts) {
   const registers = [registry];
   const gauge = (name: string, help: string, read: () => number): Gauge =>
     new Gauge({
@@ -21,9 +18,13 @@ export function registerMetrics(registry: Registry, standing: () => Standing) {
   const counter = <Label extends string>(name: string, help: string, labelNames: Label[]): Counter<Label> =>
     new Counter({ name: `podwire_register_${name}_total`, help, labelNames, registers });
 
-  gauge('writer', '1 on the process that writes, 0 on one that waits for the Lease.', () => Number(standing().leader));
-  gauge('entries', "This cluster's entries in the registry.", () => standing().held);
-  gauge('pending_objects', 'Pods and Services whose entries are not known to be in step.', () => standing().pending);
+  gauge('writer', '1 on the process that writes, 0 on one that waits for the Lease.', () => (counts() ? 1 : 0));
+  gauge('entries', "This cluster's entries in the registry.", () => counts()?.held ?? 0);
+  gauge(
+    'pending_objects',
+    'Pods and Services whose entries are not known to be in step.',
+    () => counts()?.pending ?? 0,
+  );
   return {
     calls: counter('operations', 'Lists of the registry, and puts and removals of entries.', ['action', 'result']),
     problems: counter('problems', 'Problems reported as Events.', ['reason']),

@@ -7,7 +7,7 @@ import { listCluster, type Scope, watchCluster } from './feeds.ts';
 import { Hostnames, type Lookup } from './hostnames.ts';
 import type { RegisterMetrics } from './metrics.ts';
 import { type Plan, Reconciler } from './reconciler.ts';
-import type { Registry } from './registry.ts';
+import { nameOf, type Registry } from './registry.ts';
 import { ClusterView } from './view.ts';
 
 export interface RegistrarOptions extends Scope {
@@ -37,7 +37,7 @@ function assemble(options: RegistrarOptions) {
     observer: {
       called: (action, result) => metrics?.calls.inc({ action, result }),
       problem(source, { reason, message }) {
-        log.warn({ object: `${source.kind}/${source.namespace}/${source.name}`, reason }, message);
+        log.warn({ object: nameOf(source), reason }, message);
         metrics?.problems.inc({ reason });
         events.warn(source, reason, message);
       },

@@ -11,6 +11,11 @@ export interface Source {
   uid: string;
 }
 
+export const nameOf = ({ kind, namespace, name }: Source): string => `${kind}/${namespace}/${name}`;
+
+export const hostAndPort = (address: string, port: number): string =>
+  `${address.includes(':') ? `[${address}]` : address}:${port}`;
+
 /** Where an address came from, when a Service gave a host name. */
 export interface Resolved {
   hostname: string;

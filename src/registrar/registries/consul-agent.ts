@@ -1,9 +1,8 @@
 // consul://: the services of one node's pods, on that node's agent, which runs their checks.
-import { isIPv6 } from 'node:net';
 import type { Check } from '../../pod/service-check.ts';
 import { clip, quote } from '../../pod/text.ts';
 import { fingerprint, marksFor } from '../marks.ts';
-import { type Entry, EntryError, type Registry, type RegistryOptions } from '../registry.ts';
+import { type Entry, EntryError, hostAndPort, type Registry, type RegistryOptions } from '../registry.ts';
 import { type Consul, ConsulError } from './consul-client.ts';
 import {
   type ConsulCheck,
@@ -43,7 +42,7 @@ function defineCheck(check: Check, { key, address, port }: AgentInstance, follow
   };
   if (check.kind === 'ttl') return { ...common, TTL: duration(check.ttlMs) };
 
-  const target = `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+  const target = hostAndPort(address, port);
   const probe = { ...common, Interval: duration(check.intervalMs), Timeout: duration(check.timeoutMs) };
   if (check.kind === 'tcp') return { ...probe, TCP: target };
   if (check.kind === 'grpc')

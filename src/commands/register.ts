@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import { once, setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { collectDefaultMetrics, Registry as Metrics } from 'prom-client';
+import { type ClusterFlags, connect, hasStatus, type KubeClient } from '../kube/client.ts';
+import { elect } from '../kube/lease.ts';
+import { InputError, messageOf } from '../pod/input-error.ts';
+import { printable, quote } from '../pod/text.ts';
+import { describePlans } from '../registrar/dry-run.ts';
+import { dnsLookup } from '../registrar/hostnames.ts';
+import { registerMetrics } from '../registrar/metrics.ts';
+import { retryDelay } from '../registrar/queue.ts';
+import { preparePass, type Registrar, startRegistrar } from '../registrar/registrar.ts';
+import { readTarget, type Target } from '../registrar/target.ts';
+import { listen } from '../server/listen.ts';
+import { createOpsServer } from '../server/ops.ts';
+import { createLog, type Log } from '../telemetry/log.ts';
+import { readConfig, watchConfig } from './configuration.ts';
+
+export interface RegisterFlags extends ClusterFlags {
+  config?: string;
+  host: string;
+  opsPort: number;
+  logLevel: string;
+  nodeName?: string;
+  clusterName?: string;
+  fromEnv?: boolean;
+  once?: boolean;
+  dryRun?: boolean;
+}
+
+interface Setup {
+  flags: RegisterFlags;
+  target: Target;
+  client: KubeClient;
+  log: Log;
+  /** Aborted by SIGTERM or SIGINT. */
+  stopping: AbortSignal;
+}
+
+const complain = (text: string): boolean => process.stderr.write(`podwire: ${printable(text)}\n`);
+
+async function clusterName({ flags, client, stopping }: Setup): Promise<string> {
+  if (flags.clusterName) return flags.clusterName;
+  const path = '/api/v1/namespaces/kube-system';
+  return (await client.get<{ metadata: { uid: string } }>(path, { signal: stopping })).metadata.uid;
+}
+
+/** What one run of the registrar needs, all of which ends with `signal`. */
+function partsFor({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
+  // Every call under way listens to it.
+  setMaxListeners(0, signal);
+  const registry = target.open({ cluster, log, signal });
+  const scope = { nodeName: target.nodeName, fromEnv: flags.fromEnv ?? false };
+  return { ...scope, client, registry, cluster, lookup: dnsLookup(signal), log, signal };
+}
+
+/** `--once` and `--dry-run`. Neither takes the Lease. */
+async function runOnce(setup: Setup): Promise<number> {
+  const config = readConfig(setup.flags.config);
+  try {
+    const pass = await preparePass({
+      ...partsFor(setup, await clusterName(setup), setup.stopping),
+      config: () => config,
+    });
+    if (setup.flags.dryRun) {
+      const { changes, notes } = describePlans(pass.plans);
+      process.stdout.write(changes.map((line) => `${line}\n`).join(''));
+      notes.forEach(complain);
+    } else {
+      const failure = await pass.apply();
+      if (failure) throw new Error(failure);
+    }
+    if (!pass.resolved) throw new Error('a host name could not be looked up; its entries are left as they are');
+    return 0;
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    complain(setup.stopping.aborted ? 'stopped before the end' : messageOf(error));
+    return 1;
+  }
+}
+
+/** Nothing if the process is stopped first. */
+async function waitForClusterName(setup: Setup): Promise<string | undefined> {
+  for (let failures = 1; !setup.stopping.aborted; failures++) {
+    try {
+      return await clusterName(setup);
+    } catch (error) {
+      const hint = hasStatus(error, 403) ? '; allow it, or give --cluster-name' : '';
+      setup.log.error({ error: messageOf(error) }, `cannot read the UID of the namespace kube-system${hint}`);
+      await sleep(retryDelay(failures, 15_000), undefined, { signal: setup.stopping }).catch(() => {});
+    }
+  }
+  return undefined;
+}
+
+async function runForGood(setup: Setup): Promise<number> {
+  const { flags, target, client, log, stopping } = setup;
+  let registrar: Registrar | undefined;
+  let whyIdle = (): string | undefined => 'the cluster has not been read yet';
+
+  const metrics = new Metrics();
+  collectDefaultMetrics({ register: metrics });
+  const counters = registerMetrics(metrics, () => registrar?.counts());
+  const config = watchConfig(flags.config, { log, metrics, onChange: () => registrar?.configChanged() });
+  const ops = createOpsServer({ metrics, whyUnready: () => (registrar ? registrar.whyUnready() : whyIdle()) });
+  const opsPort = await listen(ops, flags.host, flags.opsPort, '--ops-port');
+  log.info({ registry: target.scheme, opsPort }, 'started');
+
+  const cluster = await waitForClusterName(setup);
+  if (cluster !== undefined && !stopping.aborted) {
+    // Each term starts from nothing, so a new writer never acts on a view that went stale while it waited.
+    const lead = (term: AbortSignal): void => {
+      log.info({ cluster }, 'registering');
+      registrar = startRegistrar({
+        ...partsFor(setup, cluster, term),
+        config: () => config.current(),
+        metrics: counters,
+      });
+      term.addEventListener('abort', () => (registrar = undefined));
+    };
+    const lease = { name: `podwire-register-${target.scheme}`, identity: `${hostname()}_${randomUUID()}` };
+    const election = target.nodeName ? undefined : elect(client, { ...lease, lead, log });
+    if (!election) lead(stopping);
+    whyIdle = () => election?.trouble;
+    await once(stopping, 'abort');
+    await election?.stop();
+  }
+  config.stop();
+  await ops.close();
+  log.info('stopped; the entries stay');
+  return 0;
+}
+
+export async function run(url: string, flags: RegisterFlags): Promise<number> {
+  // It becomes part of ids, and of the name of a node in Consul's catalog.
+  if (flags.clusterName && !/^[a-z0-9][a-z0-9._-]{0,62}$/.test(flags.clusterName)) {
+    throw new InputError(
+      `--cluster-name: ${quote(flags.clusterName)} is not 1 to 63 lower-case letters, digits, ., _ or -`,
+    );
+  }
+  const target = await readTarget(url, flags.nodeName, process.env);
+  const client = await connect(flags);
+  const single = flags.once || flags.dryRun;
+  const log = createLog(flags.logLevel, single ? 'stderr' : 'stdout');
+
+  const stop = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
+  const setup = { flags, target, client, log, stopping: stop.signal };
+  return (single ? runOnce(setup) : runForGood(setup)).finally(() => stop.abort());
+}

@@ -1,0 +1,323 @@
+import { setImmediate as realTurn } from 'node:timers/promises';
+import fc from 'fast-check';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { fingerprint } from '../../src/registrar/marks.ts';
+import { Reconciler } from '../../src/registrar/reconciler.ts';
+import { EntryError } from '../../src/registrar/registry.ts';
+import { recordingLog } from '../support/log.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** A registry in memory whose calls take time, a cluster, and a reconciler between them that can be restarted. */
+function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
+  const stored = new Map();
+  const objects = new Map();
+  const state = { calls: [], problems: [], breaches: [], shaped: 0, delays: [], fault: () => undefined };
+  const { log, lines } = recordingLog();
+  let stop;
+  let reconciler;
+
+  function open(signal) {
+    const busy = new Set();
+    /** The effect falls in the middle of the call. A fault of the kind `lost` loses only the answer. */
+    async function call(action, key, effect) {
+      if (busy.has(key)) state.breaches.push(`two calls at once for ${key}`);
+      if (stored.get(key)?.foreign) state.breaches.push(`${action} of the foreign ${key}`);
+      state.calls.push(`${action} ${key}`);
+      busy.add(key);
+      try {
+        const fault = state.fault(action, key);
+        await sleep(state.delays.pop() ?? 5);
+        signal.throwIfAborted();
+        if (fault === 'refused') throw new EntryError(`${key} is refused`);
+        if (fault === 'down') throw new Error('the registry is down');
+        const result = effect();
+        await sleep(state.delays.pop() ?? 5);
+        if (fault === 'lost') throw new Error('no answer');
+        return result;
+      } finally {
+        busy.delete(key);
+      }
+    }
+    const all = (foreign) => [...stored.values()].filter((held) => !!held.foreign === foreign);
+    return {
+      concurrency: 2,
+      relistMs: 30_000,
+      list: () => call('list', '*', () => ({ own: all(false), foreign: all(true).map(({ key }) => key) })),
+      put: (instance) => call('put', instance.key, () => void stored.set(instance.key, instance)),
+      remove: ({ key }) => call('remove', key, () => void stored.delete(key)),
+      shape(entry) {
+        state.shaped++;
+        const { source, name, address, port, ready } = entry;
+        if (name === 'crash') throw new Error('a fault in the adapter');
+        const instance = {
+          key: keyOf(entry),
+          uid: source.uid,
+          name,
+          address,
+          port,
+          ready,
+          fingerprint: fingerprint([name, address]),
+        };
+        return { instance: ready || holdsUnready ? instance : undefined, problems: [] };
+      },
+    };
+  }
+
+  function restart() {
+    stop?.abort();
+    stop = new AbortController();
+    const view = { uids: () => objects.keys(), wanted: (uid) => objects.get(uid) };
+    const observer = { called() {}, problem: ({ uid }, { message }) => state.problems.push(`${uid}: ${message}`) };
+    reconciler = new Reconciler({ registry: open(stop.signal), view, observer, log, signal: stop.signal });
+    return reconciler;
+  }
+
+  /** Gives an object these entries, or with none deletes it. */
+  function set(uid, ...changes) {
+    const source = { kind: 'Pod', namespace: 'shop', name: uid, uid };
+    const entries = changes.map((change) => ({
+      id: uid,
+      source,
+      name: 'web',
+      address: '10.0.0.1',
+      port: 80,
+      ready: true,
+      ...change,
+    }));
+    if (entries.length > 0) objects.set(uid, { source, entries, problems: [] });
+    else objects.delete(uid);
+    reconciler?.changed(uid);
+  }
+
+  return Object.assign(state, {
+    stored,
+    objects,
+    lines,
+    set,
+    restart,
+    reconciler: () => reconciler,
+    stop: () => stop.abort(),
+    keys: () => [...stored.keys()].sort((a, b) => a.localeCompare(b)),
+    writes: () => state.calls.filter((call) => !call.startsWith('list')),
+  });
+}
+
+async function running(uids, options = {}) {
+  const it = world(options);
+  for (const uid of uids) it.set(uid, {});
+  it.restart().start();
+  await pass(1);
+  it.calls.length = 0;
+  it.shaped = 0;
+  return it;
+}
+
+test('a steady state is read again and again, and never written', async () => {
+  const it = await running(['a', 'b']);
+  await pass(100);
+  expect([it.keys(), it.calls]).toEqual([
+    ['a', 'b'],
+    ['list *', 'list *', 'list *'],
+  ]);
+});
+
+test("one object's change costs work for that object alone", async () => {
+  const it = await running(['a', 'b', 'c']);
+  it.set('b', { ready: false });
+  await pass(1);
+  expect([it.calls, it.shaped, it.stored.get('b').ready]).toEqual([['put b'], 1, false]);
+});
+
+test('a change goes before the objects that a first sync has yet to reach', async () => {
+  const it = world();
+  for (let index = 0; index < 100; index++) it.set(`pod-${index}`, {});
+  it.restart().start();
+  await pass(0.02);
+  it.set('pod-99', { ready: false });
+  await pass(0.05);
+  expect(it.stored.has('pod-99')).toBe(true);
+  expect(it.stored.size).toBeLessThan(20);
+});
+
+test('nothing is written before a list has succeeded, and a later list that fails removes nothing', async () => {
+  const it = await running(['a', 'b']);
+  it.fault = (action) => action === 'list' && 'down';
+  await pass(100);
+  it.restart().start();
+  it.set('b');
+  await pass(100);
+  expect([it.writes(), it.reconciler().trouble]).toEqual([[], 'the registry is down']);
+  it.fault = () => undefined;
+  await pass(31);
+  expect([it.keys(), it.reconciler().trouble]).toEqual([['a'], undefined]);
+});
+
+test('a list that was overtaken by writes does not undo them', async () => {
+  const it = await running(['a']);
+  it.delays.push(5000, 5);
+  await pass(30);
+  it.set('a');
+  it.set('b', {});
+  await pass(10);
+  expect(it.calls).toEqual(['list *', 'remove a', 'put b']);
+});
+
+test('an object that the view cannot judge yet keeps its entries', async () => {
+  const it = await running(['a']);
+  it.objects.set('a', 'undecided');
+  await pass(100);
+  expect([it.keys(), it.writes()]).toEqual([['a'], []]);
+});
+
+test('a new address is added before the old one goes, which stays for as long as the new one fails', async () => {
+  const it = await running(['a']);
+  it.fault = (action) => action === 'put' && 'refused';
+  it.set('a', { id: 'a2', address: '10.0.0.2' });
+  await pass(100);
+  expect(it.keys()).toEqual(['a']);
+  it.fault = () => undefined;
+  await pass(60);
+  expect([it.keys(), it.writes().slice(-2)]).toEqual([['a2'], ['put a2', 'remove a']]);
+});
+
+test('an entry that cannot be marked unready is removed instead', async () => {
+  const it = await running(['a']);
+  it.fault = (action) => action === 'put' && 'refused';
+  it.set('a', { ready: false });
+  await pass(1);
+  expect(it.keys()).toEqual([]);
+});
+
+test('a refused entry is reported once, retried ever more slowly, and holds up no other', async () => {
+  const it = await running([]);
+  it.fault = (_action, key) => key === 'bad' && 'refused';
+  it.set('bad', {}, { id: 'sibling', port: 81 });
+  it.set('crash', { name: 'crash' });
+  it.set('good', {});
+  await pass(0.1);
+  expect(it.keys()).toEqual(['good', 'sibling']);
+  await pass(300);
+  expect(it.problems).toEqual(['bad: bad is refused']);
+  expect(it.writes().length).toBeLessThan(18);
+  expect(it.reconciler().counts.pending).toBe(2);
+  expect(it.lines).toContainEqual(expect.objectContaining({ level: 'error', uid: 'crash' }));
+});
+
+test('while the registry is down the calls do not grow with the number of objects, and afterwards all are written', async () => {
+  const it = await running([]);
+  it.fault = () => 'down';
+  for (let index = 0; index < 500; index++) it.set(`pod-${index}`, {});
+  await pass(120);
+  expect(it.writes().length).toBeLessThan(32);
+  expect(it.problems).toEqual([]);
+  it.fault = () => undefined;
+  await pass(20);
+  expect(it.stored.size).toBe(500);
+});
+
+test('stopping removes nothing, and leaves no timer behind', async () => {
+  const it = await running(['a']);
+  it.fault = () => 'refused';
+  it.set('b', {});
+  await pass(1);
+  it.stop();
+  await pass(1);
+  expect([it.keys(), vi.getTimerCount()]).toEqual([['a'], 0]);
+});
+
+test.each([
+  ['down', 2, true],
+  ['down', Infinity, false],
+  ['refused', 1, true],
+  ['refused', Infinity, false],
+])('a single pass whose writes are %s %d times ends with %s', async (fault, times, inStep) => {
+  const it = world();
+  it.set('a', {});
+  it.fault = (action) => action === 'put' && it.writes().length <= times && fault;
+  const reconciler = it.restart();
+  const result = reconciler.list().then(() => reconciler.settle());
+  await pass(60);
+  expect([await result, it.stored.has('a')]).toEqual([inStep, inStep]);
+});
+
+test('any order of changes, failures, losses and restarts ends with exactly the wanted entries', {
+  timeout: 0,
+}, async () => {
+  const uid = fc.constantFrom('a', 'b', 'c', 'd');
+  const entry = fc.record({
+    port: fc.constantFrom(80, 81, 82),
+    name: fc.constantFrom('web', 'api'),
+    address: fc.constantFrom('10.0.0.1', '10.0.0.2'),
+    ready: fc.boolean(),
+  });
+  const step = fc.oneof(
+    {
+      weight: 6,
+      arbitrary: fc.tuple(fc.constant('set'), uid, fc.uniqueArray(entry, { selector: ({ port }) => port })),
+    },
+    { weight: 5, arbitrary: fc.tuple(fc.constant('wait'), fc.constantFrom(0, 0.004, 0.008, 0.3, 2, 29.9)) },
+    {
+      weight: 2,
+      arbitrary: fc.tuple(fc.constant('faults'), fc.array(fc.constantFrom('down', 'refused', 'lost', false))),
+    },
+    { weight: 1, arbitrary: fc.tuple(fc.constant('slow'), fc.array(fc.integer({ min: 1, max: 4000 }))) },
+    { weight: 1, arbitrary: fc.tuple(fc.constantFrom('restart', 'stop', 'wipe', 'tamper')) },
+  );
+
+  const property = fc.asyncProperty(
+    fc.boolean(),
+    fc.array(step, { maxLength: 40, size: 'max' }),
+    async (likeCloudMap, steps) => {
+      const keyOf = ({ id, name }) => (likeCloudMap ? `${name}/${id}` : id);
+      const it = world({ keyOf, holdsUnready: !likeCloudMap });
+      const stranger = { key: keyOf({ id: 'a-82', name: 'web' }), foreign: true };
+      const own = () => [...it.stored.values()].filter((held) => held !== stranger);
+      const faults = [];
+      let stopped = false;
+      it.stored.set(stranger.key, stranger);
+      it.fault = () => faults.pop();
+      it.restart().start();
+
+      const actions = {
+        set: (name, entries) => it.set(name, ...entries.map((one) => ({ ...one, id: `${name}-${one.port}` }))),
+        wait: pass,
+        faults: (more) => faults.push(...more),
+        slow: (more) => it.delays.push(...more),
+        restart: () => it.restart().start(),
+        stop() {
+          it.stop();
+          stopped = true;
+        },
+        wipe: () => own().map(({ key }) => it.stored.delete(key)),
+        tamper: () =>
+          own().map((held) => it.stored.set(held.key, { ...held, address: '10.9.9.9', fingerprint: 'other' })),
+      };
+      for (const [action, ...args] of steps) await actions[action](...args);
+      faults.length = 0;
+      it.delays.length = 0;
+      if (stopped) it.restart().start();
+      await pass(120);
+
+      const show = (one) => `${one.key ?? keyOf(one)} ${one.name} ${one.address} ${one.ready}`;
+      const wanted = [...it.objects.values()].flatMap(({ entries }) => entries);
+      const storable = wanted.filter((one) => keyOf(one) !== stranger.key && (one.ready || !likeCloudMap));
+      expect(new Set(own().map(show))).toEqual(new Set(storable.map(show)));
+      expect([it.stored.get(stranger.key), it.breaches]).toEqual([stranger, []]);
+
+      it.calls.length = 0;
+      await pass(70);
+      expect([it.writes(), it.reconciler().counts]).toEqual([[], { held: storable.length, pending: 0 }]);
+      it.stop();
+      await realTurn();
+    },
+  );
+  await fc.assert(property, {
+    numRuns: Number(process.env.FUZZ_RUNS ?? 200),
+    seed: Number(process.env.FUZZ_SEED ?? 1),
+  });
+});
