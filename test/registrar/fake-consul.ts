@@ -89,7 +89,13 @@ export async function fakeConsul({ tls = null } = {}) {
   async function handle(incoming, response) {
     const sent = await text(incoming).catch(() => '');
     const { method, url: path, headers } = incoming;
-    const request = { method, path, headers, body: sent ? JSON.parse(sent) : undefined };
+    const request = {
+      method,
+      path,
+      headers,
+      peer: incoming.socket.getPeerCertificate?.(),
+      body: sent ? JSON.parse(sent) : undefined,
+    };
     consul.requests.push(request);
     const [status, body] = (await consul.intercept?.(request)) || answer(request);
     response.writeHead(status).end(typeof body === 'string' ? body : JSON.stringify(body));

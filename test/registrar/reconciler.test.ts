@@ -162,6 +162,7 @@ test('a list that was overtaken by writes does not undo them', async () => {
   it.delays.push(5000, 5);
   await pass(30);
   it.set('a');
+  await pass(1);
   it.set('b', {});
   await pass(10);
   expect(it.calls).toEqual(['list *', 'remove a', 'put b']);

@@ -1,0 +1,188 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { consulAt } from '../registrar/consul.ts';
+import { fakeConsul } from '../registrar/fake-consul.ts';
+import { aNamespace, aPod, aService, envOf, podStatus } from '../registrar/objects.ts';
+import { fakeApi } from '../support/fake-api.ts';
+import { folderWith, podwire, start } from '../support/program.ts';
+
+/** A cluster with the pod `web-0` in an opted-in namespace, and an empty Consul. */
+async function stage() {
+  const [api, consul] = await Promise.all([fakeApi(), fakeConsul()]);
+  const cluster = api.put('/api/v1/namespaces', aNamespace('kube-system', '')).metadata.uid;
+  api.put('/api/v1/namespaces', aNamespace('shop'));
+  const pod = api.put('/api/v1/pods', aPod({ name: 'web' }));
+  const { read } = consulAt(consul.host);
+  const register = (scheme, args, env = {}) =>
+    start(['register', `${scheme}://${consul.host}`, '--kubeconfig', api.kubeconfig, '--ops-port', '0', ...args], {
+      env,
+    });
+  const instances = async (name = 'web') =>
+    (await read(name)).map(({ address, healthy }) => `${address} ${healthy ? 'up' : 'down'}`);
+  const once = (...args) => register('consul-catalog', ['--once', ...args]).exited;
+  return { api, consul, cluster, pod, read, register, instances, once };
+}
+
+async function ops(running, path) {
+  await expect.poll(() => running.logs().find(({ opsPort }) => opsPort)).toBeDefined();
+  const response = await fetch(`http://127.0.0.1:${running.logs().find(({ opsPort }) => opsPort).opsPort}${path}`);
+  return `${response.status} ${await response.text()}`;
+}
+
+test.each([
+  [['http://127.0.0.1:1'], 'The URL is consul://HOST:PORT, consul-catalog://HOST:PORT or cloudmap://NAMESPACE'],
+  [['consul-catalogue://127.0.0.1:1'], 'did you mean consul-catalog://?'],
+  [['consul://127.0.0.1:1'], 'give --node-name, or use consul-catalog://'],
+  [['consul://127.0.0.1:1', '--node-name', 'a,b=c'], '"a,b=c" is no Node\'s name'],
+  [['consul-catalog://127.0.0.1:1', '--node-name', 'a'], '--node-name is only for consul://'],
+  [['consul-catalog://s3cret@127.0.0.1:1'], "the URL must give Consul's address as HOST:PORT"],
+  [['consul-catalog://127.0.0.1:1', '--cluster-name', 'a/b'], '--cluster-name: "a/b" is not 1 to 63'],
+  [['cloudmap://'], 'cloudmap://'],
+])('register %j is bad usage', async (args, message) => {
+  const { status, stderr } = await podwire(['register', ...args]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+  expect(stderr).not.toContain('s3cret');
+});
+
+describe('a single pass', () => {
+  test("registers pods and Services under the cluster's UID, reports problems, and a second one writes nothing", async () => {
+    const { api, consul, cluster, read, instances, once } = await stage();
+    api.put('/api/v1/services', aService({ name: 'edge', note: 'x'.repeat(513) }, [{ ip: '192.0.2.1' }]));
+    api.put('/api/v1/pods', aPod({}, { name: 'old', container: { env: envOf({ SERVICE_NAME: 'legacy' }) } }));
+    expect(await once()).toMatchObject({ status: 0, stdout: '' });
+    expect([await instances(), await instances('edge'), await instances('legacy')]).toEqual([
+      ['10.0.0.1 up'],
+      ['192.0.2.1 up'],
+      [],
+    ]);
+    expect((await read('web'))[0].meta['podwire-cluster']).toBe(cluster);
+
+    consul.requests.length = 0;
+    expect([(await once()).status, consul.writes()]).toEqual([0, []]);
+    expect(api.list('/api/v1/events')).toMatchObject([
+      { reason: 'MetadataDropped', involvedObject: { kind: 'Service', name: 'edge' } },
+    ]);
+    await once('--from-env');
+    expect(await instances('legacy')).toEqual(['10.0.0.1 up']);
+  });
+
+  test('with --dry-run prints the difference, and writes to neither the registry nor the cluster', async () => {
+    const { api, consul, pod, once } = await stage();
+    const gone = api.put('/api/v1/pods', aPod({ name: 'gone' }, { name: 'gone', ip: '10.0.0.3' }));
+    await once('--cluster-name', 'prod');
+    api.remove('/api/v1/namespaces/shop/pods/gone');
+    api.put('/api/v1/pods', { ...pod, status: podStatus('10.0.0.1', false) });
+    const added = api.put(
+      '/api/v1/pods',
+      aPod({ name: 'api', 'check-cmd': 'x' }, { name: 'api-0', ip: '2001:db8::2' }),
+    );
+    consul.requests.length = 0;
+
+    const { status, stdout, stderr } = await once('--cluster-name', 'prod', '--dry-run');
+    expect(stdout.split('\n')).toEqual([
+      `+ api [2001:db8::2]:80 ready prod-${added.metadata.uid}-80-tcp Pod/shop/api-0`,
+      `- gone 10.0.0.3:80 ready prod-${gone.metadata.uid}-80-tcp`,
+      `~ web 10.0.0.1:80 unready prod-${pod.metadata.uid}-80-tcp Pod/shop/web-0`,
+      '',
+    ]);
+    expect(stderr).toMatch(/Pod\/shop\/api-0: SERVICE_CHECK_CMD is refused.*\n.*1 to add, 1 to change, 1 to remove\n$/);
+    expect([status, consul.writes(), api.requests.filter(({ method }) => method !== 'GET')]).toEqual([0, [], []]);
+  });
+
+  test.each(['/api/v1/namespaces', '/api/v1/pods', '/api/v1/services'])(
+    'removes nothing and fails when %s cannot be listed',
+    async (failing) => {
+      const { api, instances, once } = await stage();
+      await once();
+      api.remove('/api/v1/namespaces/shop/pods/web-0');
+      api.intercept = ({ path }) => path === failing && 500;
+      expect(await once()).toMatchObject({ status: 1, stderr: expect.stringContaining('refused with 500') });
+      expect(await instances()).toEqual(['10.0.0.1 up']);
+    },
+  );
+
+  test('fails when one write is refused, having made the others', async () => {
+    const { api, consul, instances, once } = await stage();
+    api.put('/api/v1/pods', aPod({ name: 'bank' }, { name: 'bank-0' }));
+    consul.denied.add('bank');
+    expect(await once()).toMatchObject({ status: 1, stderr: expect.stringContaining('service:write') });
+    expect(await instances()).toEqual(['10.0.0.1 up']);
+  });
+
+  test("with no name allowed clears the cluster's entries", async () => {
+    const { instances, once } = await stage();
+    await once();
+    const config = join(folderWith({ 'none.yaml': 'register: { allowedNames: [] }' }), 'none.yaml');
+    expect([(await once('--config', config)).status, await instances()]).toEqual([0, []]);
+  });
+});
+
+describe('a running registrar', () => {
+  test("follows its node's pods, their namespace and the configuration, and leaves its entries when stopped", async () => {
+    const { api, pod, register, instances } = await stage();
+    api.put('/api/v1/pods', aPod({ name: 'web' }, { name: 'far', ip: '10.0.1.1', spec: { nodeName: 'node-2' } }));
+    api.put('/api/v1/services', aService({ name: 'web' }, [{ ip: '192.0.2.1' }]));
+    const config = join(folderWith({ 'config.yaml': '{}' }), 'config.yaml');
+    const running = register('consul', ['--config', config], { PODWIRE_NODE_NAME: 'node-1' });
+    const shows = (...expected) => expect.poll(() => instances()).toEqual(expected);
+    await shows('10.0.0.1 up');
+
+    api.put('/api/v1/namespaces', aNamespace('shop', 'disabled'));
+    await shows();
+    api.put('/api/v1/namespaces', aNamespace('shop'));
+    await shows('10.0.0.1 up');
+    writeFileSync(config, 'register: { allowedNames: [api] }');
+    await shows();
+    writeFileSync(config, '{}');
+    await shows('10.0.0.1 up');
+    api.put('/api/v1/pods', { ...pod, metadata: { ...pod.metadata, deletionTimestamp: '2026-01-01T00:00:00Z' } });
+    await shows('10.0.0.1 down');
+
+    expect(await ops(running, '/readyz')).toBe('200 ok\n');
+    const metrics = await ops(running, '/metrics');
+    for (const line of ['writer 1', 'entries 1', 'problems_total{reason="NameRefused"} 1']) {
+      expect(metrics).toContain(`\npodwire_register_${line}\n`);
+    }
+    running.child.kill('SIGTERM');
+    expect([(await running.exited).status, await instances()]).toEqual([0, ['10.0.0.1 down']]);
+  });
+
+  test('leaves the registry alone until it has seen the whole cluster', async () => {
+    const { api, consul, register, instances, once } = await stage();
+    await once();
+    api.remove('/api/v1/namespaces/shop/pods/web-0');
+    consul.requests.length = 0;
+    let refusals = 0;
+    api.intercept = ({ path }) => path === '/api/v1/services' && ++refusals && 500;
+    const running = register('consul-catalog', []);
+    await expect.poll(() => refusals).toBeGreaterThan(2);
+    expect([await ops(running, '/readyz'), consul.requests]).toEqual([expect.stringMatching(/^503 cannot list/), []]);
+    api.intercept = undefined;
+    await expect.poll(() => instances()).toEqual([]);
+  });
+
+  test('says why it is unready while Consul refuses its token, which it never logs', async () => {
+    const { consul, register } = await stage();
+    consul.intercept = ({ headers }) => [403, `ACL not found: ${headers['x-consul-token']}`];
+    const running = register('consul-catalog', ['--log-level', 'trace'], { CONSUL_HTTP_TOKEN: 's3cret' });
+    await expect.poll(() => ops(running, '/readyz')).toMatch(/^503 .*ACL not found.*CONSUL_HTTP_TOKEN/);
+    expect(await ops(running, '/healthz')).toBe('200 ok\n');
+    await expect.poll(() => running.output.stdout).toContain('ACL not found');
+    expect(JSON.stringify(running.output)).not.toContain('s3cret');
+  });
+
+  test('waits, ready and silent, while another holds the Lease, and takes over when that one stops', async () => {
+    const { api, register, instances } = await stage();
+    const first = register('consul-catalog', []);
+    await expect.poll(() => instances()).toEqual(['10.0.0.1 up']);
+    const second = register('consul-catalog', []);
+    await expect.poll(() => ops(second, '/readyz')).toBe('200 ok\n');
+    expect(await ops(second, '/metrics')).toContain('\npodwire_register_writer 0\n');
+
+    first.child.kill('SIGTERM');
+    await first.exited;
+    api.remove('/api/v1/namespaces/shop/pods/web-0');
+    await expect.poll(() => instances()).toEqual([]);
+  });
+});

@@ -1,0 +1,258 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { InputError } from '../../../src/pod/input-error.ts';
+import { consulAgent } from '../../../src/registrar/registries/consul-agent.ts';
+import { consulCatalog } from '../../../src/registrar/registries/consul-catalog.ts';
+import { consulClient } from '../../../src/registrar/registries/consul-client.ts';
+import { EntryError } from '../../../src/registrar/registry.ts';
+import { developmentPair } from '../../../src/tls/development.ts';
+import { recordingLog } from '../../support/log.ts';
+import { folderWith } from '../../support/program.ts';
+import { consulAt } from '../consul.ts';
+import { anEntry } from '../contract.ts';
+import { fakeConsul } from '../fake-consul.ts';
+
+function untilTheEnd() {
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  return stop.signal;
+}
+
+const onNode = (node) => (client, options) => consulAgent(client, node, options);
+
+async function open(adapt, consul = null) {
+  consul ??= await fakeConsul();
+  const { log, lines } = recordingLog();
+  const signal = untilTheEnd();
+  const registry = adapt(consulClient(consul.host, {}, signal), { cluster: 'prod', log, signal });
+  await registry.list();
+  const put = (entry, held = null) => registry.put(registry.shape(entry).instance, held ?? undefined);
+  return { consul, registry, put, lines, ...consulAt(consul.host) };
+}
+
+describe('the client', () => {
+  const get = (host, env) => consulClient(host, env, untilTheEnd())('GET', '/v1/agent/services');
+
+  test("takes its address from CONSUL_HTTP_ADDR unless the URL has one, and the token file's latest token", async () => {
+    const consul = await fakeConsul();
+    const file = join(folderWith({ token: 'first\n' }), 'token');
+    await get(consul.host, { CONSUL_HTTP_ADDR: '127.0.0.1:1', CONSUL_HTTP_TOKEN: 'plain' });
+    const env = { CONSUL_HTTP_ADDR: `http://${consul.host}`, CONSUL_HTTP_TOKEN: 'plain', CONSUL_HTTP_TOKEN_FILE: file };
+    const client = consulClient('', env, untilTheEnd());
+    await client('GET', '/v1/agent/services');
+    writeFileSync(file, 'second');
+    await client('GET', '/v1/agent/services');
+    expect(consul.requests.map(({ headers }) => headers['x-consul-token'])).toEqual(['plain', 'first', 'second']);
+  });
+
+  test('keeps the token out of an error, even if the server repeats it', async () => {
+    const consul = await fakeConsul();
+    consul.intercept = ({ headers }) => [403, `token ${headers['x-consul-token']} not found`];
+    await expect(get(consul.host, { CONSUL_HTTP_TOKEN: 's3cret' })).rejects.toThrow(
+      `Consul at http://${consul.host} answered 403: token [token] not found; check the token in CONSUL_HTTP_TOKEN`,
+    );
+  });
+
+  test.each([
+    ['user:s3cret@127.0.0.1:1', {}, "the URL must give Consul's address as HOST:PORT"],
+    ['127.0.0.1:1?token=s3cret', {}, "the URL must give Consul's address as HOST:PORT"],
+    ['', { CONSUL_HTTP_ADDR: 'unix:///run/consul.sock' }, "CONSUL_HTTP_ADDR must give Consul's address as HOST:PORT"],
+    [
+      '127.0.0.1:1',
+      { CONSUL_HTTP_TOKEN: 's3cret\nmore' },
+      'the Consul token has a space or a character that is not ASCII',
+    ],
+    ['127.0.0.1:1', { CONSUL_HTTP_SSL: 'perhaps' }, 'CONSUL_HTTP_SSL must be true or false'],
+    [
+      '127.0.0.1:1',
+      { CONSUL_HTTP_SSL: '1', CONSUL_CLIENT_KEY: import.meta.filename },
+      'set both CONSUL_CLIENT_CERT and CONSUL_CLIENT_KEY, or neither',
+    ],
+  ])('refuses %j with %j', (host, env, message) => {
+    expect(() => consulClient(host, env, untilTheEnd())).toThrow(new InputError(message));
+  });
+
+  test("verifies the server by CONSUL_CACERT and CONSUL_TLS_SERVER_NAME, and shows the client's certificate", async () => {
+    const { certFile, keyFile, caFile } = await developmentPair(folderWith());
+    const consul = await fakeConsul({
+      tls: { cert: readFileSync(certFile), key: readFileSync(keyFile), requestCert: true, rejectUnauthorized: false },
+    });
+    const env = {
+      CONSUL_HTTP_SSL: 'true',
+      CONSUL_CACERT: caFile,
+      CONSUL_CLIENT_CERT: certFile,
+      CONSUL_CLIENT_KEY: keyFile,
+    };
+    expect(await get(consul.host, { ...env, CONSUL_TLS_SERVER_NAME: 'localhost' })).toEqual({});
+    expect(consul.requests[0].peer.raw).toBeDefined();
+    await expect(get(consul.host, { ...env, CONSUL_TLS_SERVER_NAME: 'other.test' })).rejects.toThrow('altnames');
+    await expect(get('', { CONSUL_HTTP_ADDR: `https://${consul.host}` })).rejects.toThrow('certificate');
+  });
+});
+
+describe.each([
+  ['an agent', onNode('node-1')],
+  ['the catalog', consulCatalog],
+])('%s', (_title, adapt) => {
+  test.each([['<html>'], [''], [{ status: 'ok' }], [[1]]])(
+    'does not take the answer %j for an empty list',
+    async (body) => {
+      const { consul, registry } = await open(adapt);
+      consul.intercept = () => [200, body];
+      await expect(registry.list()).rejects.toThrow("is that Consul's HTTP port?");
+    },
+  );
+
+  test('fails only the write that the token may not make, and names the right', async () => {
+    const { consul, put, read } = await open(adapt);
+    consul.denied.add('bank');
+    const results = await Promise.allSettled(['web', 'bank', 'web'].map((name) => put(anEntry({ name }))));
+    expect(results.map(({ reason }) => reason?.constructor)).toEqual([undefined, EntryError, undefined]);
+    expect(results[1].reason.message).toContain('the token needs service:write on "bank"');
+    expect(await read('web')).toHaveLength(2);
+  });
+
+  test("refuses the name of Consul's own servers", async () => {
+    const { registry } = await open(adapt);
+    expect(registry.shape(anEntry({ name: 'Consul' }))).toMatchObject({
+      instance: undefined,
+      problems: [{ reason: 'NotRegistered' }],
+    });
+  });
+
+  test('sees that an entry has lost its check', async () => {
+    const { consul, registry, put } = await open(adapt);
+    const entry = anEntry();
+    await put(entry);
+    for (const node of consul.nodes.values()) node.checks.clear();
+    expect((await registry.list()).own[0].fingerprint).not.toBe(registry.shape(entry).instance.fingerprint);
+  });
+
+  test('reads an entry of format 1', async () => {
+    const { registry, put, plantOnAgent, plantInCatalog } = await open(adapt);
+    await put(anEntry());
+    const meta = {
+      'podwire-cluster': 'prod',
+      'podwire-format': '1',
+      'podwire-node': 'node-1',
+      'podwire-uid': 'uid-1',
+      'podwire-hostname': 'lb.example.com',
+      'podwire-first-seen': '2026-01-01T00:00:00Z',
+    };
+    const stored = { cluster: 'prod', id: 'old', name: 'edge', address: '192.0.2.1', port: 443, meta };
+    await (adapt === consulCatalog ? plantInCatalog : plantOnAgent)(stored);
+    expect((await registry.list()).own.at(-1)).toMatchObject({
+      key: 'old',
+      uid: 'uid-1',
+      resolved: { hostname: 'lb.example.com', firstSeen: '2026-01-01T00:00:00Z' },
+    });
+  });
+});
+
+describe('an agent', () => {
+  const tuning = { intervalMs: 10_000, skipVerify: false };
+  const lastCheck = (consul) => consul.writes().at(-1).body.Checks[1];
+
+  test.each([
+    [
+      { kind: 'http', path: '//a@b', method: 'HEAD' },
+      { HTTP: 'http://[2001:db8::1]:80//a@b', Method: 'HEAD', DisableRedirects: true },
+    ],
+    [
+      { kind: 'https', path: '/', skipVerify: true },
+      { HTTP: 'https://[2001:db8::1]:80/', TLSSkipVerify: true },
+    ],
+    [
+      { kind: 'tcp', timeoutMs: 500 },
+      { TCP: '[2001:db8::1]:80', Interval: '10000ms', Timeout: '500ms' },
+    ],
+    [
+      { kind: 'grpc', useTls: true, initialStatus: 'passing' },
+      { GRPC: '[2001:db8::1]:80', GRPCUseTLS: true, Status: 'passing' },
+    ],
+    [
+      { kind: 'ttl', ttlMs: 30_000, deregisterAfterMs: 60_000 },
+      { TTL: '30000ms', DeregisterCriticalServiceAfter: '60000ms' },
+    ],
+  ])("is given the check %j at the entry's own address", async (check, definition) => {
+    const { consul, put } = await open(onNode('node-1'));
+    await put(anEntry({ address: '2001:db8::1', check: { ...tuning, ...check } }));
+    expect(lastCheck(consul)).toMatchObject(definition);
+  });
+
+  test('that cannot be told to refuse redirects still gets the check, and the operator one warning', async () => {
+    const { consul, put, lines } = await open(onNode('node-1'));
+    consul.intercept = ({ body }) => body.Checks[1].DisableRedirects && [400, 'json: unknown field "DisableRedirects"'];
+    for (const path of ['/a', '/b']) await put(anEntry({ check: { ...tuning, kind: 'http', path } }));
+    expect([lastCheck(consul).HTTP, lines.length]).toEqual(['http://192.0.2.1:80/b', 1]);
+  });
+
+  test("gets a ready pod's heartbeat three times in a TTL, and no other", async () => {
+    const { consul, registry, put } = await open(onNode('node-1'));
+    const check = { ...tuning, kind: 'ttl', ttlMs: 30_000 };
+    const entries = [anEntry({ check }), anEntry({ check, ready: false }), anEntry()];
+    for (const entry of entries) await put(entry);
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    consul.requests.length = 0;
+    for (let second = 0; second < 30; second++) {
+      await registry.upkeep(entries.map((entry) => registry.shape(entry).instance));
+      vi.advanceTimersByTime(1000);
+    }
+    expect(consul.requests.map(({ path }) => path)).toEqual(
+      Array(3).fill(`/v1/agent/check/update/service%3A${entries[0].id}`),
+    );
+  });
+
+  test('that has lost an entry gets it back with the next change of readiness', async () => {
+    const { consul, registry, put, read } = await open(onNode('node-1'));
+    const entry = anEntry({ ready: false });
+    await put(entry);
+    consul.nodes.clear();
+    await put({ ...entry, ready: true }, registry.shape(entry).instance);
+    expect(await read(entry.name)).toMatchObject([{ healthy: true }]);
+  });
+
+  test("keeps one node's entries from another node's registrar", async () => {
+    const { consul, put } = await open(onNode('node-1'));
+    await put(anEntry());
+    expect(await (await open(onNode('node-2'), consul)).registry.list()).toMatchObject({
+      own: [],
+      foreign: [expect.any(String)],
+    });
+  });
+});
+
+describe('the catalog', () => {
+  test('gets many writes in few transactions, each within the limits', async () => {
+    const { consul, put, read } = await open(consulCatalog);
+    await Promise.all(Array.from({ length: 93 }, () => put(anEntry({ name: 'small' }))));
+    expect(consul.writes()).toHaveLength(3);
+    const tags = Array.from({ length: 100 }, (_, index) => String(index).padEnd(1000, 'é'));
+    await Promise.all(Array.from({ length: 40 }, () => put(anEntry({ name: 'large', tags }))));
+    expect((await read('large')).map((instance) => instance.tags.length)).toEqual(Array(40).fill(16));
+  });
+
+  test('is not believed when it accepts a write and stores nothing', async () => {
+    const { consul, put } = await open(consulCatalog);
+    consul.intercept = () => [200, { Results: [], Errors: null }];
+    await expect(put(anEntry())).rejects.toThrow('did not store it');
+  });
+
+  test('gets its node again after losing it', async () => {
+    const { consul, put, read } = await open(consulCatalog);
+    const entry = anEntry();
+    await put(entry);
+    consul.nodes.clear();
+    await expect(put(entry)).rejects.not.toBeInstanceOf(EntryError);
+    await put(entry);
+    expect(await read(entry.name)).toHaveLength(1);
+  });
+
+  test("is left alone if the node's name is someone else's", async () => {
+    const { registry, call } = await open(consulCatalog);
+    await call('PUT', 'txn', [{ Node: { Verb: 'set', Node: { Node: 'podwire-prod', Meta: null } } }]);
+    await expect(registry.list()).rejects.toThrow('choose another --cluster-name');
+  });
+});

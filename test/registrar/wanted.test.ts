@@ -1,0 +1,315 @@
+import jsonPatch from 'fast-json-patch';
+import { describe, expect, test } from 'vitest';
+import { parseConfig } from '../../src/config/config.ts';
+import { mutate } from '../../src/mutation/mutate.ts';
+import { explainEntries } from '../../src/registrar/explain.ts';
+import { summarizePod, summarizeService } from '../../src/registrar/summaries.ts';
+import { ClusterView, summarizeNamespace } from '../../src/registrar/view.ts';
+import { entryId, wantedEntries } from '../../src/registrar/wanted.ts';
+import { aNamespace, aPod, aService, described, envOf } from './objects.ts';
+
+const configOf = (text = '') => parseConfig(Buffer.from(text), 'config.yaml');
+
+function wanted(object, { fromEnv = false, config = '', answers = {}, held = [] } = {}) {
+  const summary = object.spec.containers ? summarizePod(object, fromEnv) : summarizeService(object);
+  const options = {
+    cluster: 'prod',
+    fromEnv,
+    config: configOf(config),
+    answers: new Map(Object.entries(answers)),
+    held,
+  };
+  return summary ? wantedEntries(summary, options) : { entries: [], problems: [] };
+}
+
+const shown = (object, options = {}) =>
+  wanted(object, options).entries.map(({ name, address, port }) => `${name} ${address} ${port}`);
+const sidecar = (name, variables) => ({ name, ports: [{ containerPort: 9090 }], env: envOf(variables) });
+
+describe('a pod', () => {
+  test('gives the same entry before and after the webhook has been at it', () => {
+    const pod = aPod({ '80-name': 'nginx', port: '80', tags: 'nginx,eu-west-1', price: '$$5 $(POD_IP)' });
+    const { operations } = mutate({ pod, namespace: 'shop', config: configOf(), origin: 'review' });
+    const mutated = jsonPatch.applyPatch(structuredClone(pod), operations, true).newDocument;
+    expect(mutated.spec.containers[0].env.map(({ name }) => name)).toContain('SERVICE_PRICE');
+    expect(wanted(mutated)).toEqual(wanted(pod));
+    expect(wanted(pod).entries).toEqual([
+      {
+        id: `prod-${pod.metadata.uid}-80-tcp`,
+        source: { kind: 'Pod', namespace: 'shop', name: 'web-0', uid: pod.metadata.uid },
+        name: 'nginx',
+        address: '10.0.0.1',
+        port: 80,
+        protocol: 'tcp',
+        tags: ['nginx', 'eu-west-1'],
+        meta: new Map(Object.entries({ port: '80', price: '$$5 $(POD_IP)' })),
+        ready: true,
+      },
+    ]);
+  });
+
+  test.each([
+    ['is not ready', (pod) => (pod.status.conditions[0].status = 'False'), [false]],
+    ['has no conditions yet', (pod) => delete pod.status.conditions, [false]],
+    ['is terminating while still ready', (pod) => (pod.metadata.deletionTimestamp = '2026-01-01T00:00:00Z'), [false]],
+    ['has no address', (pod) => delete pod.status.podIP, []],
+    ['has succeeded', (pod) => (pod.status.phase = 'Succeeded'), []],
+    ['has failed', (pod) => (pod.status.phase = 'Failed'), []],
+  ])('that %s gets no traffic', (_title, change, readiness) => {
+    const pod = aPod({ name: 'web' });
+    change(pod);
+    expect(wanted(pod).entries.map(({ ready }) => ready)).toEqual(readiness);
+  });
+
+  test("has its own variable win over an annotation's, read as the kubelet reads it", () => {
+    const env = [
+      { name: 'NODE', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
+      { name: 'SERVICE_TIER', valueFrom: { fieldRef: { fieldPath: "metadata.labels['app.example/tier']" } } },
+      ...envOf({ SERVICE_NAME: 'first', SERVICE_TAGS: '$(NODE),$$(NODE),$(LATER),a$$b,$', LATER: 'x' }),
+      ...envOf({ SERVICE_NAME: 'own' }),
+    ];
+    const pod = aPod(
+      { name: 'web', tags: 'a' },
+      { container: { env }, metadata: { labels: { 'app.example/tier': 'gold' } } },
+    );
+    expect(wanted(pod).entries).toMatchObject([
+      { name: 'own', tags: ['node-1', '$(NODE)', '$(LATER)', 'a$b', '$'], meta: new Map([['tier', 'gold']]) },
+    ]);
+  });
+
+  test('loses only the variables that come from a Secret, and is told', () => {
+    const valueFrom = { secretKeyRef: { name: 'db', key: 'password' } };
+    const env = [
+      { name: 'KEY', valueFrom },
+      { name: 'SERVICE_TAGS', valueFrom },
+      ...envOf({ SERVICE_URL: 'a:$(KEY)' }),
+    ];
+    const { entries, problems } = wanted(aPod({ name: 'web', tags: 'a' }, { container: { env } }));
+    expect(entries).toMatchObject([{ name: 'web', tags: [], meta: new Map() }]);
+    expect(problems.map(({ message }) => message.split(' ')[0])).toEqual(['SERVICE_TAGS', 'SERVICE_URL']);
+  });
+
+  test('cannot fill the memory with references that double at each step', () => {
+    const env = Array.from({ length: 60 }, (_, step) => ({ name: `V${step + 1}`, value: `$(V${step})$(V${step})` }));
+    const container = { env: [...envOf({ V0: 'x' }), ...env, ...envOf({ SERVICE_BIG: '$(V60)' })] };
+    expect(wanted(aPod({ name: 'web' }, { container }))).toMatchObject({
+      entries: [{ meta: new Map() }],
+      problems: [{}],
+    });
+  });
+
+  test('is kept without its other variables, annotations and labels', () => {
+    const metadata = {
+      labels: { app: 'unrelated' },
+      annotations: { ...described({ name: 'web' }), note: 'unrelated' },
+    };
+    const container = { image: 'unrelated', env: envOf({ PASSWORD: 'unrelated', SERVICE_TAGS: 'a' }) };
+    expect(JSON.stringify(summarizePod(aPod({}, { metadata, container }), true))).not.toContain('unrelated');
+    expect(summarizePod(aPod({}), true)).toBeUndefined();
+  });
+
+  test('has hand-written variables count only in described containers, unless --from-env is given', () => {
+    const plain = aPod({}, { container: { env: envOf({ SERVICE_NAME: 'web' }) } });
+    const mixed = aPod({ '80-name': 'web' });
+    mixed.spec.containers.push(sidecar('otel', { SERVICE_NAME: 'traces' }));
+    expect([shown(plain), shown(mixed)]).toEqual([[], ['web 10.0.0.1 80']]);
+    expect([plain, mixed].map((pod) => shown(pod, { fromEnv: true }))).toEqual([
+      ['web 10.0.0.1 80'],
+      ['web 10.0.0.1 80', 'traces 10.0.0.1 9090'],
+    ]);
+  });
+
+  test('gives nothing for a skipped container or one that has ended, and an entry for a native sidecar', () => {
+    const initContainers = [
+      sidecar('migrate', { SERVICE_NAME: 'a' }),
+      { ...sidecar('proxy', { SERVICE_NAME: 'b' }), restartPolicy: 'Always' },
+    ];
+    const pod = aPod({}, { spec: { containers: [sidecar('istio-proxy', { SERVICE_NAME: 'c' })], initContainers } });
+    expect(wanted(pod, { fromEnv: true })).toMatchObject({ entries: [{ name: 'b' }], problems: [] });
+  });
+
+  test('gets one entry for a port that two containers name', () => {
+    const pod = aPod(
+      {},
+      { spec: { containers: [sidecar('a', { SERVICE_NAME: 'a' }), sidecar('b', { SERVICE_NAME: 'b' })] } },
+    );
+    expect(wanted(pod, { fromEnv: true })).toMatchObject({
+      entries: [{ name: 'a' }],
+      problems: [{ message: 'two containers name port 9090/tcp; using "a"' }],
+    });
+  });
+
+  test('may use only the names that its namespace is allowed', () => {
+    const config =
+      'register: { allowedNames: ["{namespace}-*"] }\nnamespaces: [{ match: ops, register: { allowedNames: ["*"] } }]';
+    expect(shown(aPod({ name: 'shop-web' }), { config })).toEqual(['shop-web 10.0.0.1 80']);
+    expect(shown(aPod({ name: 'bank-web' }, { metadata: { namespace: 'ops' } }), { config })).toHaveLength(1);
+    expect(wanted(aPod({ name: 'bank-web' }), { config })).toMatchObject({
+      entries: [],
+      problems: [
+        { reason: 'NameRefused', message: 'the name "bank-web" is not among register.allowedNames ({namespace}-*)' },
+      ],
+    });
+  });
+
+  test("cannot write podwire's marks", () => {
+    const pod = aPod({ name: 'web' }, { container: { env: envOf({ 'SERVICE_PODWIRE-CLUSTER': 'other' }) } });
+    expect(wanted(pod)).toMatchObject({ entries: [{ meta: new Map() }], problems: [{ reason: 'MetadataDropped' }] });
+  });
+
+  test('is told when its annotations name nothing', () => {
+    expect(wanted(aPod({ tags: 'a' })).problems).toMatchObject([
+      { message: expect.stringContaining('no port has a name') },
+    ]);
+    expect(wanted(aPod({ name: 'web', ignore: 'true' })).problems).toEqual([]);
+  });
+});
+
+describe('a Service', () => {
+  const firstSeen = '2026-01-01T00:00:00Z';
+  const answer = (...addresses) => ({ addresses: new Map(addresses.map((address) => [address, firstSeen])) });
+
+  test('gives an entry for each address and port, and each address once however it is spelt', () => {
+    const spec = { ports: [{ port: 80 }, { port: 443 }], externalIPs: ['192.0.2.1', '2001:DB8:0::1'] };
+    const service = aService({ name: 'edge' }, [{ ip: '192.0.2.1' }, { hostname: 'a.example.com' }], { spec });
+    const options = { answers: { 'a.example.com': answer('2001:db8::1') } };
+    expect(shown(service, options)).toEqual([
+      'edge-80 192.0.2.1 80',
+      'edge-443 192.0.2.1 443',
+      'edge-80 2001:db8::1 80',
+      'edge-443 2001:db8::1 443',
+    ]);
+    expect(new Set(wanted(service, options).entries.map(({ id }) => id)).size).toBe(4);
+  });
+
+  test('has its host names looked up only where no address is given', () => {
+    const ingress = [
+      { hostname: 'B.example.com.' },
+      { hostname: 'a.example.com' },
+      { hostname: 'c.example.com', ip: '192.0.2.1' },
+    ];
+    expect(summarizeService(aService({ name: 'edge' }, ingress)).hostnames).toEqual(['a.example.com', 'b.example.com']);
+  });
+
+  test("keeps a former name's addresses until the new name has some", () => {
+    const service = aService({ name: 'edge' }, [{ hostname: 'new.example.com' }]);
+    const held = [{ address: '192.0.2.1', resolved: { hostname: 'old.example.com', firstSeen } }];
+    expect(
+      wanted(service, { held, answers: { 'new.example.com': { ...answer(), failure: 'does not exist yet' } } }),
+    ).toMatchObject({
+      entries: held,
+      problems: [
+        { reason: 'LookupFailed', message: 'new.example.com does not exist yet; trying again, and removing nothing' },
+      ],
+    });
+    expect(wanted(service, { held, answers: { 'new.example.com': answer('192.0.2.2') } }).entries).toMatchObject([
+      { address: '192.0.2.2', resolved: { hostname: 'new.example.com', firstSeen } },
+    ]);
+  });
+
+  test('is told if it can never have an address, and not while it waits for one', () => {
+    expect(wanted(aService({ name: 'edge' }, [])).problems).toEqual([]);
+    expect(wanted(aService({ name: 'edge' }, [], { spec: { type: 'ClusterIP' } })).problems).toMatchObject([
+      { message: 'a Service is registered only with type: LoadBalancer or externalIPs' },
+    ]);
+  });
+});
+
+test('ids keep their first form, fit 64 characters, and differ between clusters', () => {
+  const uid = '3f1c2a9e-5b7d-4c60-8e21-9a0b1c2d3e4f';
+  const id = (cluster, kind, port = 80, protocol = 'tcp') =>
+    entryId(cluster, { kind, uid }, { port, protocol }, '192.0.2.1');
+  expect([id('prod', 'Pod'), id('prod', 'Service'), id('a'.repeat(63), 'Pod')]).toEqual([
+    `prod-${uid}-80-tcp`,
+    `prod-${uid}-80-tcp-37fcff24`,
+    `7d3e74a-${uid}-80-tcp`,
+  ]);
+  const longest = Array.from({ length: 63 }, (_, length) => id('a'.repeat(length + 1), 'Service', 65_535, 'sctp'));
+  expect([new Set(longest).size, Math.max(...longest.map(({ length }) => length))]).toEqual([63, 64]);
+});
+
+describe('the view', () => {
+  function viewOf(pod, namespace) {
+    const changed = [];
+    const hostnames = { follow: () => new Map() };
+    const view = new ClusterView({
+      cluster: 'prod',
+      fromEnv: false,
+      config: configOf,
+      hostnames,
+      onChange: (uid) => changed.push(uid),
+    });
+    if (namespace) view.setNamespace(namespace.metadata.name, summarizeNamespace(namespace));
+    view.setObject('Pod/shop/web-0', summarizePod(pod, false));
+    return { view, changed, wanted: view.wanted(pod.metadata.uid, []) };
+  }
+  const inject = (value) => ({ 'podwire.io/inject': value });
+
+  test.each([
+    ['shop', 'enabled', {}, true],
+    ['shop', '', {}, false],
+    ['shop', '', { labels: inject('enabled') }, true],
+    ['shop', 'disabled', { labels: inject('enabled') }, false],
+    ['shop', 'enabled', { labels: inject('disabled') }, false],
+    ['shop', 'enabled', { annotations: { ...described({ name: 'web' }), ...inject('false') } }, false],
+    ['kube-system', 'enabled', {}, false],
+  ])('in %s labelled "%s", a pod with %j is selected: %s', (namespace, label, metadata, selected) => {
+    const pod = aPod({ name: 'web' }, { metadata: { namespace, ...metadata } });
+    expect(viewOf(pod, aNamespace(namespace, label)).wanted?.entries.length).toBe(selected ? 1 : undefined);
+  });
+
+  test('leaves a pod undecided until its namespace is seen, and then looks again', () => {
+    const pod = aPod({ name: 'web' });
+    const { view, changed, wanted } = viewOf(pod, undefined);
+    view.setNamespace('shop', inject('enabled'));
+    expect([wanted, changed]).toEqual(['undecided', [pod.metadata.uid, pod.metadata.uid]]);
+  });
+
+  test('forgets a pod whose name another has taken', () => {
+    const [first, second] = [aPod({ name: 'web' }), aPod({ name: 'web' })];
+    const { view, changed } = viewOf(first, aNamespace('shop'));
+    view.setObject('Pod/shop/web-0', summarizePod(second, false));
+    expect([[...view.uids()], changed.at(-1)]).toEqual([[second.metadata.uid], first.metadata.uid]);
+  });
+});
+
+describe('explaining a manifest', () => {
+  const deployment = (keys, container = {}) => {
+    const template = { metadata: { annotations: described(keys) }, spec: aPod({}, { container }).spec };
+    return { apiVersion: 'apps/v1', kind: 'Deployment', spec: { template } };
+  };
+
+  test("shows a workload's entries and what is left out, with nothing that could move a cursor", () => {
+    const env = [{ name: 'SERVICE_POD', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }];
+    const keys = { name: 'web', tags: 'a,\u001b[2J', 'check-http': '/health', 'check-cmd': 'true' };
+    expect(explainEntries(deployment(keys, { env }), 'shop', configOf())).toEqual({
+      entries: [
+        "web at the pod's address, port 80/tcp; tags a, \\u001b[2J; metadata pod=<metadata.name>; check http /health",
+      ],
+      problems: [expect.stringContaining('SERVICE_CHECK_CMD is refused')],
+    });
+  });
+
+  test('refuses no name for want of knowing the namespace', () => {
+    const config = configOf('register: { allowedNames: ["{namespace}-*"] }');
+    const counts = [undefined, 'shop', 'bank'].map(
+      (namespace) => explainEntries(deployment({ name: 'shop-web' }), namespace, config).entries.length,
+    );
+    expect(counts).toEqual([1, 1, 0]);
+  });
+
+  test('reads a Service, even one with fields of the wrong type, and says nothing of other objects', () => {
+    const service = {
+      apiVersion: 'v1',
+      kind: 'Service',
+      ...aService({ name: 'edge' }, 5, { spec: { externalIPs: 7, ports: [null, { port: 443 }] } }),
+    };
+    expect(explainEntries(service, 'shop', configOf()).entries).toEqual([
+      "edge at each of the Service's outside addresses, port 443/tcp",
+    ]);
+    expect(explainEntries({ ...service, kind: 'ConfigMap' }, 'shop', configOf())).toEqual({
+      entries: [],
+      problems: [],
+    });
+  });
+});
