@@ -76,6 +76,7 @@ export function valuesSchema({ $schema: _dialect, ...config }) {
         url: matching('^$|^(consul|consul-catalog|cloudmap)://'),
         clusterName: text,
         fromEnv: flag,
+        opsPort: port,
         ...workload,
         envFrom: objects,
         volumes: objects,

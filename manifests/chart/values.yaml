@@ -110,8 +110,12 @@ register:
   clusterName: ""
   # Also register pods that have only hand-written SERVICE_* variables.
   fromEnv: false
+  # One of them writes. consul:// runs one pod on each node instead.
   replicas: 2
+  # For an agent that listens only on its node's loopback.
   hostNetwork: false
+  # Probes and metrics. Not the webhook's, so that both can be on the host's network.
+  opsPort: 9091
   env: []
   envFrom: []
   volumes: []

@@ -4,9 +4,10 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Registry as Metrics } from 'prom-client';
 import { type ClusterFlags, connect, hasStatus, type KubeClient } from '../kube/client.ts';
-import { elect } from '../kube/lease.ts';
+import { type Election, elect } from '../kube/lease.ts';
 import { InputError, messageOf } from '../pod/input-error.ts';
 import { printable, quote } from '../pod/text.ts';
+import { isNamespaceName, readList } from '../pod/values.ts';
 import { describePlans } from '../registrar/dry-run.ts';
 import { dnsLookup } from '../registrar/hostnames.ts';
 import { registerMetrics } from '../registrar/metrics.ts';
@@ -25,6 +26,7 @@ export interface RegisterFlags extends ClusterFlags {
   logLevel: string;
   nodeName?: string;
   clusterName?: string;
+  excludeNamespaces?: string;
   fromEnv?: boolean;
   once?: boolean;
   dryRun?: boolean;
@@ -36,24 +38,25 @@ interface Setup {
   client: KubeClient;
   log: Log;
   /** Aborted by SIGTERM or SIGINT. */
-  stopping: AbortSignal;
+  stop: AbortController;
 }
 
 const complain = (text: string): boolean => process.stderr.write(`podwire: ${printable(text)}\n`);
 
-async function clusterName({ flags, client, stopping }: Setup): Promise<string> {
+async function clusterName({ flags, client, stop }: Setup): Promise<string> {
   if (flags.clusterName) return flags.clusterName;
   const path = '/api/v1/namespaces/kube-system';
-  return (await client.get<{ metadata: { uid: string } }>(path, { signal: stopping })).metadata.uid;
+  return (await client.get<{ metadata: { uid: string } }>(path, { signal: stop.signal })).metadata.uid;
 }
 
 /** What one run of the registrar needs, all of which ends with `signal`. */
-function partsFor({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
+async function partsFor({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
   // Every call under way listens to it.
   setMaxListeners(0, signal);
-  const registry = target.open({ cluster, log, signal });
+  const registry = await target.open({ cluster, log, signal });
   const scope = { nodeName: target.nodeName, fromEnv: flags.fromEnv ?? false };
-  return { ...scope, client, registry, cluster, lookup: dnsLookup(signal), log, signal };
+  const excluded = readList(flags.excludeNamespaces ?? '');
+  return { ...scope, excluded, client, registry, cluster, lookup: dnsLookup(signal), log, signal };
 }
 
 /** `--once` and `--dry-run`. Neither takes the Lease. */
@@ -61,7 +64,7 @@ async function runOnce(setup: Setup): Promise<number> {
   const config = readConfig(setup.flags.config);
   try {
     const pass = await preparePass({
-      ...partsFor(setup, await clusterName(setup), setup.stopping),
+      ...(await partsFor(setup, await clusterName(setup), setup.stop.signal)),
       config: () => config,
     });
     if (setup.flags.dryRun) {
@@ -76,77 +79,96 @@ async function runOnce(setup: Setup): Promise<number> {
     return 0;
   } catch (error) {
     if (error instanceof InputError) throw error;
-    complain(setup.stopping.aborted ? 'stopped before the end' : messageOf(error));
+    complain(setup.stop.signal.aborted ? 'stopped before the end' : messageOf(error));
     return 1;
   }
 }
 
 /** Nothing if the process is stopped first. */
 async function waitForClusterName(setup: Setup): Promise<string | undefined> {
-  for (let failures = 1; !setup.stopping.aborted; failures++) {
+  for (let failures = 1; !setup.stop.signal.aborted; failures++) {
     try {
       return await clusterName(setup);
     } catch (error) {
       const hint = hasStatus(error, 403) ? '; allow it, or give --cluster-name' : '';
       setup.log.error({ error: messageOf(error) }, `cannot read the UID of the namespace kube-system${hint}`);
-      await sleep(retryDelay(failures, 15_000), undefined, { signal: setup.stopping }).catch(() => {});
+      await sleep(retryDelay(failures, 15_000), undefined, { signal: setup.stop.signal }).catch(() => {});
     }
   }
   return undefined;
 }
 
+/** Writes for as long as it may: all the time on a node, and otherwise while it holds the Lease. */
 async function runForGood(setup: Setup): Promise<number> {
-  const { flags, target, client, log, stopping } = setup;
+  const { flags, target, client, log, stop } = setup;
   let registrar: Registrar | undefined;
-  let whyIdle = (): string | undefined => 'the cluster has not been read yet';
+  let election: Election | undefined;
+  let status = 0;
 
   const metrics = new Metrics();
-  collectDefaultMetrics({ register: metrics });
+  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 100 });
   const counters = registerMetrics(metrics, () => registrar?.counts());
   const config = watchConfig(flags.config, { log, metrics, onChange: () => registrar?.configChanged() });
-  const ops = createOpsServer({ metrics, whyUnready: () => (registrar ? registrar.whyUnready() : whyIdle()) });
+  const whyUnready = (): string | undefined => {
+    if (registrar) return registrar.whyUnready();
+    return election ? election.trouble : 'the cluster has not been read yet';
+  };
+  const ops = createOpsServer({ metrics, whyUnready });
   const opsPort = await listen(ops, flags.host, flags.opsPort, '--ops-port');
   log.info({ registry: target.scheme, opsPort }, 'started');
 
-  const cluster = await waitForClusterName(setup);
-  if (cluster !== undefined && !stopping.aborted) {
-    // Each term starts from nothing, so a new writer never acts on a view that went stale while it waited.
-    const lead = (term: AbortSignal): void => {
+  // Each term starts from nothing, so a new writer never acts on a view that went stale while it waited.
+  async function serveTerm(cluster: string, term: AbortSignal): Promise<void> {
+    try {
+      const parts = await partsFor(setup, cluster, term);
+      if (term.aborted) return;
       log.info({ cluster }, 'registering');
-      registrar = startRegistrar({
-        ...partsFor(setup, cluster, term),
-        config: () => config.current(),
-        metrics: counters,
-      });
+      registrar = startRegistrar({ ...parts, config: config.current, metrics: counters });
       term.addEventListener('abort', () => (registrar = undefined));
-    };
-    const lease = { name: `podwire-register-${target.scheme}`, identity: `${hostname()}_${randomUUID()}` };
-    const election = target.nodeName ? undefined : elect(client, { ...lease, lead, log });
-    if (!election) lead(stopping);
-    whyIdle = () => election?.trouble;
-    await once(stopping, 'abort');
-    await election?.stop();
+    } catch (error) {
+      log.fatal({ error: messageOf(error) }, 'cannot open the registry');
+      status = 1;
+      stop.abort();
+    }
   }
+
+  const cluster = await waitForClusterName(setup);
+  if (cluster !== undefined && target.nodeName) await serveTerm(cluster, stop.signal);
+  else if (cluster !== undefined) {
+    const lease = { name: `podwire-register-${target.scheme}`, identity: `${hostname()}_${randomUUID()}` };
+    election = elect(client, { ...lease, log, lead: (term) => void serveTerm(cluster, term) });
+  }
+
+  if (!stop.signal.aborted) await once(stop.signal, 'abort');
+  await election?.stop();
   config.stop();
   await ops.close();
   log.info('stopped; the entries stay');
-  return 0;
+  return status;
+}
+
+function checkNames({ clusterName, excludeNamespaces = '' }: RegisterFlags): void {
+  // It becomes part of ids, and of the name of a node in Consul's catalog.
+  if (clusterName && !/^[a-z0-9][a-z0-9._-]{0,62}$/.test(clusterName)) {
+    throw new InputError(`--cluster-name: ${quote(clusterName)} is not 1 to 63 lower-case letters, digits, ., _ or -`);
+  }
+  const bad = readList(excludeNamespaces).find((name) => !isNamespaceName(name));
+  if (bad) throw new InputError(`--exclude-namespaces: ${quote(bad)} is no namespace's name`);
 }
 
 export async function run(url: string, flags: RegisterFlags): Promise<number> {
-  // It becomes part of ids, and of the name of a node in Consul's catalog.
-  if (flags.clusterName && !/^[a-z0-9][a-z0-9._-]{0,62}$/.test(flags.clusterName)) {
-    throw new InputError(
-      `--cluster-name: ${quote(flags.clusterName)} is not 1 to 63 lower-case letters, digits, ., _ or -`,
-    );
-  }
-  const target = await readTarget(url, flags.nodeName, process.env);
-  const client = await connect(flags);
+  checkNames(flags);
+  const target = readTarget(url, flags.nodeName);
   const single = flags.once || flags.dryRun;
   const log = createLog(flags.logLevel, single ? 'stderr' : 'stdout');
-
   const stop = new AbortController();
-  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
-  const setup = { flags, target, client, log, stopping: stop.signal };
-  return (single ? runOnce(setup) : runForGood(setup)).finally(() => stop.abort());
+  try {
+    // Opening makes no call. It finds a bad variable now, and not on the day that this replica gets the Lease.
+    await target.open({ cluster: 'unused', log, signal: stop.signal });
+    const setup = { flags, target, client: await connect(flags), log, stop };
+    for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
+    return await (single ? runOnce(setup) : runForGood(setup));
+  } finally {
+    stop.abort();
+  }
 }

@@ -25,17 +25,17 @@ export function shapeAll<I extends Instance>(
   registry: Pick<Registry<I>, 'shape'>,
   foreign: ReadonlySet<string>,
 ): { instances: I[]; problems: Problem[] } {
-  const instances: I[] = [];
+  const instances = new Map<string, I>();
   const problems: Problem[] = [];
   for (const entry of entries) {
     const { instance, problems: found } = registry.shape(entry);
     problems.push(...found);
     if (!instance) continue;
-    if (!foreign.has(instance.key)) instances.push(instance);
+    if (!foreign.has(instance.key)) instances.set(instance.key, instance);
     else {
       const message = `the registry has an entry ${entry.id} without this cluster's marks; remove it to have it replaced`;
       problems.push({ reason: 'NotRegistered', message });
     }
   }
-  return { instances, problems };
+  return { instances: [...instances.values()], problems };
 }

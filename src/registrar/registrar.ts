@@ -14,6 +14,8 @@ export interface RegistrarOptions extends Scope {
   client: KubeClient;
   registry: Registry;
   cluster: string;
+  /** Namespaces that are never selected. */
+  excluded: readonly string[];
   config: () => Config;
   lookup: Lookup;
   metrics?: RegisterMetrics;

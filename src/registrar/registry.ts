@@ -25,7 +25,7 @@ export interface Resolved {
 
 /** One address and port that should be found under a name. It knows no registry's limits. */
 export interface Entry {
-  /** At most 64 letters, digits and `._-`. It does not change with `name`. */
+  /** At most 63 letters, digits and `._-`. It does not change with `name`. */
   id: string;
   source: Source;
   /** Any text that `register.allowedNames` lets through; never empty. */

@@ -11,6 +11,7 @@ import { wantedEntries } from './wanted.ts';
 export interface ViewOptions {
   cluster: string;
   fromEnv: boolean;
+  excluded: readonly string[];
   config: () => Config;
   hostnames: Pick<Hostnames, 'follow'>;
   onChange: (uid: string) => void;
@@ -56,13 +57,14 @@ export class ClusterView implements View {
   }
 
   wanted(uid: string, held: readonly Instance[]): Wanted | 'undecided' | undefined {
-    const { cluster, fromEnv, config, hostnames } = this.#options;
+    const { cluster, fromEnv, excluded, config, hostnames } = this.#options;
     const summary = this.#summaries.get(uid);
     const labels = summary && this.#namespaces.get(summary.source.namespace);
     // Two watches keep no order between them, so an object can be seen before its namespace.
     if (summary && !labels) return 'undecided';
 
-    const selected = summary && summary.source.namespace !== 'kube-system' && isOptedIn(summary.metadata, labels);
+    const isExcluded = ['kube-system', ...excluded].includes(summary?.source.namespace ?? '');
+    const selected = summary && !isExcluded && isOptedIn(summary.metadata, labels);
     const answers = hostnames.follow(uid, selected && 'hostnames' in summary ? summary.hostnames : [], held);
     return selected ? wantedEntries(summary, { cluster, fromEnv, config: config(), answers, held }) : undefined;
   }

@@ -16,8 +16,8 @@ export interface WantedOptions extends OfferOptions {
   held: readonly Instance[];
 }
 
-/** Cloud Map's limit. */
-const MAX_ID = 64;
+/** Cloud Map makes an id a DNS label. */
+const MAX_ID = 63;
 
 /** More than any load balancer has; each costs an entry for every port. */
 const MAX_ADDRESSES = 100;
@@ -31,7 +31,7 @@ const digest = (text: string, length: number): string =>
  */
 export function entryId(cluster: string, source: Source, { port, protocol }: Port, address: string): string {
   const uid = /^[\w-]{1,36}$/.test(source.uid) ? source.uid : digest(source.uid, 36);
-  const rest = `${uid}-${port}-${protocol}${source.kind === 'Service' ? `-${digest(address, 8)}` : ''}`;
+  const rest = `${uid}-${port}-${protocol}${source.kind === 'Service' ? `-${digest(address, 7)}` : ''}`;
   return `${cluster.length < MAX_ID - rest.length ? cluster : digest(cluster, 7)}-${rest}`;
 }
 

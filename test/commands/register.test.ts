@@ -38,7 +38,8 @@ test.each([
   [['consul-catalog://127.0.0.1:1', '--node-name', 'a'], '--node-name is only for consul://'],
   [['consul-catalog://s3cret@127.0.0.1:1'], "the URL must give Consul's address as HOST:PORT"],
   [['consul-catalog://127.0.0.1:1', '--cluster-name', 'a/b'], '--cluster-name: "a/b" is not 1 to 63'],
-  [['cloudmap://'], 'cloudmap://'],
+  [['consul-catalog://127.0.0.1:1', '--exclude-namespaces', 'a,B'], '"B" is no namespace'],
+  [['cloudmap://'], "cloudmap:// needs a namespace's name or id"],
 ])('register %j is bad usage', async (args, message) => {
   const { status, stderr } = await podwire(['register', ...args]);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);

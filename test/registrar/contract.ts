@@ -86,7 +86,7 @@ export function registryContract(title, setUp) {
       const entries = [
         anEntry({ resolved }),
         anEntry({ tags: [], meta: new Map() }),
-        anEntry({ address: '2001:db8::1', protocol: 'udp', id: randomUUID().padEnd(64, 'x') }),
+        anEntry({ address: '2001:db8::1', protocol: 'udp', id: randomUUID().padEnd(63, 'x') }),
         anEntry({ ready: false }),
         anEntry({ meta: new Map(Object.entries({ empty: '', ['__proto__']: 'text', 1: 'one', spaced: ' a b ' })) }),
       ];

@@ -215,17 +215,17 @@ describe('a Service', () => {
   });
 });
 
-test('ids keep their first form, fit 64 characters, and differ between clusters', () => {
+test('ids keep their first form, fit 63 characters, and differ between clusters', () => {
   const uid = '3f1c2a9e-5b7d-4c60-8e21-9a0b1c2d3e4f';
   const id = (cluster, kind, port = 80, protocol = 'tcp') =>
     entryId(cluster, { kind, uid }, { port, protocol }, '192.0.2.1');
   expect([id('prod', 'Pod'), id('prod', 'Service'), id('a'.repeat(63), 'Pod')]).toEqual([
     `prod-${uid}-80-tcp`,
-    `prod-${uid}-80-tcp-37fcff24`,
+    `prod-${uid}-80-tcp-37fcff2`,
     `7d3e74a-${uid}-80-tcp`,
   ]);
   const longest = Array.from({ length: 63 }, (_, length) => id('a'.repeat(length + 1), 'Service', 65_535, 'sctp'));
-  expect([new Set(longest).size, Math.max(...longest.map(({ length }) => length))]).toEqual([63, 64]);
+  expect([new Set(longest).size, Math.max(...longest.map(({ length }) => length))]).toEqual([63, 63]);
 });
 
 describe('the view', () => {
@@ -235,6 +235,7 @@ describe('the view', () => {
     const view = new ClusterView({
       cluster: 'prod',
       fromEnv: false,
+      excluded: ['vault'],
       config: configOf,
       hostnames,
       onChange: (uid) => changed.push(uid),
@@ -253,6 +254,7 @@ describe('the view', () => {
     ['shop', 'enabled', { labels: inject('disabled') }, false],
     ['shop', 'enabled', { annotations: { ...described({ name: 'web' }), ...inject('false') } }, false],
     ['kube-system', 'enabled', {}, false],
+    ['vault', 'enabled', {}, false],
   ])('in %s labelled "%s", a pod with %j is selected: %s', (namespace, label, metadata, selected) => {
     const pod = aPod({ name: 'web' }, { metadata: { namespace, ...metadata } });
     expect(viewOf(pod, aNamespace(namespace, label)).wanted?.entries.length).toBe(selected ? 1 : undefined);

@@ -1,0 +1,140 @@
+{{- with $register := .Values.register }}
+{{- if .url }}
+{{- $perNode := hasPrefix "consul://" .url }}
+{{- $labels := include "podwire.labels" (list $ "register") }}
+{{- $selector := include "podwire.selector" (list $ "register") -}}
+apiVersion: apps/v1
+kind: {{ ternary "DaemonSet" "Deployment" $perNode }}
+metadata:
+  name: podwire-register
+  namespace: {{ $.Release.Namespace | quote }}
+  labels:
+    {{- $labels | nindent 4 }}
+spec:
+  revisionHistoryLimit: 3
+  {{- if $perNode }}
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxUnavailable: 10%
+  {{- else }}
+  replicas: {{ .replicas }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: {{ ternary 1 0 .hostNetwork }}
+  {{- end }}
+  selector:
+    matchLabels:
+      {{- $selector | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- $labels | nindent 8 }}
+      {{- with .podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: podwire-register
+      enableServiceLinks: false
+      {{- if .hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
+      {{- with $.Values.imagePullSecrets }}
+      imagePullSecrets:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- range $key := list "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- with get $register $key }}
+      {{- dict $key . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      {{- if not $perNode }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- $selector | nindent 14 }}
+      {{- end }}
+      securityContext:
+        {{- toYaml $.Values.podSecurityContext | nindent 8 }}
+      containers:
+        - name: podwire
+          image: {{ include "podwire.image" $ }}
+          imagePullPolicy: {{ $.Values.image.pullPolicy }}
+          args:
+            - register
+            - {{ .url | quote }}
+            - --config=/etc/podwire/config.yaml
+            - --ops-port={{ .opsPort }}
+            - --log-level={{ $.Values.logLevel }}
+            - --exclude-namespaces={{ prepend ($.Values.excludeNamespaces | default list) $.Release.Namespace | uniq | join "," }}
+            {{- if $perNode }}
+            - --node-name=$(NODE_NAME)
+            {{- end }}
+            {{- with .clusterName }}
+            - {{ printf "--cluster-name=%s" . | quote }}
+            {{- end }}
+            {{- if .fromEnv }}
+            - --from-env
+            {{- end }}
+          env:
+            - name: NODE_OPTIONS
+              value: {{ include "podwire.nodeOptions" .resources | quote }}
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: spec.nodeName
+            - name: NODE_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.hostIP
+            {{- with .env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          {{- with .envFrom }}
+          envFrom:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          ports:
+            - name: ops
+              containerPort: {{ .opsPort }}
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: ops
+            periodSeconds: 3
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: ops
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources:
+            {{- toYaml .resources | nindent 12 }}
+          securityContext:
+            {{- include "podwire.containerSecurityContext" $ | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: config
+              mountPath: /etc/podwire
+              readOnly: true
+            {{- with .volumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      volumes:
+        - name: config
+          configMap:
+            name: podwire
+        {{- with .volumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+{{- end }}
+{{- end }}
