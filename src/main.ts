@@ -3,6 +3,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import type { PreviewFlags } from './commands/preview.ts';
+import type { RegisterFlags } from './commands/register.ts';
 import type { ServeFlags } from './commands/serve.ts';
 import { InputError } from './pod/input-error.ts';
 import { printable } from './pod/text.ts';
@@ -112,6 +113,26 @@ define(
   ],
 ).action(async (paths: string[], flags: PreviewFlags) => {
   process.exitCode = await (await import('./commands/preview.ts')).run(paths, flags);
+});
+
+define(
+  'register <url>',
+  'Keep a registry in step with the cluster: consul://HOST:PORT, consul-catalog://HOST:PORT or cloudmap://NAMESPACE.',
+  withVariables([
+    ...daemonFlags(),
+    new Option('--node-name <name>', 'with consul://, the node whose pods are registered'),
+    new Option('--cluster-name <name>', "marks the entries as this cluster's (default: the UID of kube-system)"),
+    new Option('--exclude-namespaces <names>', 'never register from these, nor from kube-system'),
+    new Option('--from-env', 'also register pods that have only hand-written SERVICE_* variables'),
+    new Option('--once', 'reconcile once and exit'),
+    new Option('--dry-run', 'print the difference, change nothing and exit'),
+  ]),
+  [
+    'podwire register consul-catalog://127.0.0.1:8500 --dry-run',
+    'podwire register consul://127.0.0.1:8500 --node-name worker-1',
+  ],
+).action(async (url: string, flags: RegisterFlags) => {
+  process.exitCode = await (await import('./commands/register.ts')).run(url, flags);
 });
 
 try {

@@ -38,22 +38,22 @@ interface Setup {
   client: KubeClient;
   log: Log;
   /** Aborted by SIGTERM or SIGINT. */
-  stop: AbortController;
+  stopping: AbortSignal;
 }
 
 const complain = (text: string): boolean => process.stderr.write(`podwire: ${printable(text)}\n`);
 
-async function clusterName({ flags, client, stop }: Setup): Promise<string> {
+async function clusterName({ flags, client, stopping }: Setup): Promise<string> {
   if (flags.clusterName) return flags.clusterName;
   const path = '/api/v1/namespaces/kube-system';
-  return (await client.get<{ metadata: { uid: string } }>(path, { signal: stop.signal })).metadata.uid;
+  return (await client.get<{ metadata: { uid: string } }>(path, { signal: stopping })).metadata.uid;
 }
 
 /** What one run of the registrar needs, all of which ends with `signal`. */
-async function partsFor({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
+function partsFor({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
   // Every call under way listens to it.
   setMaxListeners(0, signal);
-  const registry = await target.open({ cluster, log, signal });
+  const registry = target.open({ cluster, log, signal });
   const scope = { nodeName: target.nodeName, fromEnv: flags.fromEnv ?? false };
   const excluded = readList(flags.excludeNamespaces ?? '');
   return { ...scope, excluded, client, registry, cluster, lookup: dnsLookup(signal), log, signal };
@@ -64,7 +64,7 @@ async function runOnce(setup: Setup): Promise<number> {
   const config = readConfig(setup.flags.config);
   try {
     const pass = await preparePass({
-      ...(await partsFor(setup, await clusterName(setup), setup.stop.signal)),
+      ...partsFor(setup, await clusterName(setup), setup.stopping),
       config: () => config,
     });
     if (setup.flags.dryRun) {
@@ -79,20 +79,20 @@ async function runOnce(setup: Setup): Promise<number> {
     return 0;
   } catch (error) {
     if (error instanceof InputError) throw error;
-    complain(setup.stop.signal.aborted ? 'stopped before the end' : messageOf(error));
+    complain(setup.stopping.aborted ? 'stopped before the end' : messageOf(error));
     return 1;
   }
 }
 
 /** Nothing if the process is stopped first. */
 async function waitForClusterName(setup: Setup): Promise<string | undefined> {
-  for (let failures = 1; !setup.stop.signal.aborted; failures++) {
+  for (let failures = 1; !setup.stopping.aborted; failures++) {
     try {
       return await clusterName(setup);
     } catch (error) {
       const hint = hasStatus(error, 403) ? '; allow it, or give --cluster-name' : '';
       setup.log.error({ error: messageOf(error) }, `cannot read the UID of the namespace kube-system${hint}`);
-      await sleep(retryDelay(failures, 15_000), undefined, { signal: setup.stop.signal }).catch(() => {});
+      await sleep(retryDelay(failures, 15_000), undefined, { signal: setup.stopping }).catch(() => {});
     }
   }
   return undefined;
@@ -100,10 +100,9 @@ async function waitForClusterName(setup: Setup): Promise<string | undefined> {
 
 /** Writes for as long as it may: all the time on a node, and otherwise while it holds the Lease. */
 async function runForGood(setup: Setup): Promise<number> {
-  const { flags, target, client, log, stop } = setup;
+  const { flags, target, client, log, stopping } = setup;
   let registrar: Registrar | undefined;
   let election: Election | undefined;
-  let status = 0;
 
   const metrics = new Metrics();
   collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 100 });
@@ -118,33 +117,25 @@ async function runForGood(setup: Setup): Promise<number> {
   log.info({ registry: target.scheme, opsPort }, 'started');
 
   // Each term starts from nothing, so a new writer never acts on a view that went stale while it waited.
-  async function serveTerm(cluster: string, term: AbortSignal): Promise<void> {
-    try {
-      const parts = await partsFor(setup, cluster, term);
-      if (term.aborted) return;
-      log.info({ cluster }, 'registering');
-      registrar = startRegistrar({ ...parts, config: config.current, metrics: counters });
-      term.addEventListener('abort', () => (registrar = undefined));
-    } catch (error) {
-      log.fatal({ error: messageOf(error) }, 'cannot open the registry');
-      status = 1;
-      stop.abort();
-    }
+  function serveTerm(cluster: string, term: AbortSignal): void {
+    log.info({ cluster }, 'registering');
+    registrar = startRegistrar({ ...partsFor(setup, cluster, term), config: config.current, metrics: counters });
+    term.addEventListener('abort', () => (registrar = undefined));
   }
 
   const cluster = await waitForClusterName(setup);
-  if (cluster !== undefined && target.nodeName) await serveTerm(cluster, stop.signal);
+  if (cluster !== undefined && target.nodeName) serveTerm(cluster, stopping);
   else if (cluster !== undefined) {
     const lease = { name: `podwire-register-${target.scheme}`, identity: `${hostname()}_${randomUUID()}` };
-    election = elect(client, { ...lease, log, lead: (term) => void serveTerm(cluster, term) });
+    election = elect(client, { ...lease, log, lead: (term) => serveTerm(cluster, term) });
   }
 
-  if (!stop.signal.aborted) await once(stop.signal, 'abort');
+  if (!stopping.aborted) await once(stopping, 'abort');
   await election?.stop();
   config.stop();
   await ops.close();
   log.info('stopped; the entries stay');
-  return status;
+  return 0;
 }
 
 function checkNames({ clusterName, excludeNamespaces = '' }: RegisterFlags): void {
@@ -158,17 +149,13 @@ function checkNames({ clusterName, excludeNamespaces = '' }: RegisterFlags): voi
 
 export async function run(url: string, flags: RegisterFlags): Promise<number> {
   checkNames(flags);
-  const target = readTarget(url, flags.nodeName);
+  const target = await readTarget(url, flags.nodeName);
+  const client = await connect(flags);
   const single = flags.once || flags.dryRun;
   const log = createLog(flags.logLevel, single ? 'stderr' : 'stdout');
+
   const stop = new AbortController();
-  try {
-    // Opening makes no call. It finds a bad variable now, and not on the day that this replica gets the Lease.
-    await target.open({ cluster: 'unused', log, signal: stop.signal });
-    const setup = { flags, target, client: await connect(flags), log, stop };
-    for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
-    return await (single ? runOnce(setup) : runForGood(setup));
-  } finally {
-    stop.abort();
-  }
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
+  const setup = { flags, target, client, log, stopping: stop.signal };
+  return (single ? runOnce(setup) : runForGood(setup)).finally(() => stop.abort());
 }

@@ -6,26 +6,33 @@ import { consulCatalog } from './registries/consul-catalog.ts';
 import { consulClient } from './registries/consul-client.ts';
 import type { Registry, RegistryOptions } from './registry.ts';
 
-/** `place` is what follows the scheme. Throws an InputError for a bad one, or for a bad variable. */
-type Open = (place: string, options: RegistryOptions, nodeName: string) => Registry | Promise<Registry>;
+type Open = (options: RegistryOptions) => Registry;
 
-const REGISTRIES = new Map<string, Open>([
-  ['consul', (host, options, node) => consulAgent(consulClient(host, process.env, options.signal), node, options)],
-  ['consul-catalog', (host, options) => consulCatalog(consulClient(host, process.env, options.signal), options)],
-  [
-    'cloudmap',
-    async (namespace, options) => {
-      if (!/^[!-~]{1,1024}$/.test(namespace)) throw new InputError("cloudmap:// needs a namespace's name or id");
-      return (await import('./registries/cloudmap.ts')).openCloudMap(namespace, options);
-    },
-  ],
-]);
+/**
+ * `place` is what follows the scheme. Each throws an InputError for a bad one or a bad variable now, and not on the day
+ * that a replica gets the Lease.
+ */
+const REGISTRIES: Record<string, (place: string, nodeName: string) => Open | Promise<Open>> = {
+  consul(host, nodeName) {
+    const connect = consulClient(host, process.env);
+    return (options) => consulAgent(connect(options.signal), nodeName, options);
+  },
+  'consul-catalog'(host) {
+    const connect = consulClient(host, process.env);
+    return (options) => consulCatalog(connect(options.signal), options);
+  },
+  async cloudmap(namespace) {
+    const { checkCloudMap, openCloudMap } = await import('./registries/cloudmap.ts');
+    await checkCloudMap(namespace);
+    return (options) => openCloudMap(namespace, options);
+  },
+};
 
 export interface Target {
   scheme: string;
   /** Set where each node has a registrar of its own. Otherwise there is one writer for the cluster. */
   nodeName: string | undefined;
-  open(options: RegistryOptions): Promise<Registry>;
+  open: Open;
 }
 
 function checkNodeName(scheme: string, nodeName: string): void {
@@ -39,13 +46,14 @@ function checkNodeName(scheme: string, nodeName: string): void {
 }
 
 /** The URL is never repeated in a message, since someone may have put a token in it. */
-export function readTarget(url: string, nodeName = ''): Target {
+export async function readTarget(url: string, nodeName = ''): Promise<Target> {
   const [, scheme = '', place = ''] = /^([a-z-]{1,32}):\/\/(.*?)\/?$/s.exec(url) ?? [];
-  const open = REGISTRIES.get(scheme);
-  if (!open) {
-    const hint = scheme && `${quote(scheme)} is no registry; did you mean ${nearest(scheme, REGISTRIES.keys())}://? `;
+  const schemes = Object.keys(REGISTRIES);
+  const prepare = schemes.includes(scheme) && REGISTRIES[scheme];
+  if (!prepare) {
+    const hint = scheme && `${quote(scheme)} is no registry; did you mean ${nearest(scheme, schemes)}://? `;
     throw new InputError(`${hint}The URL is consul://HOST:PORT, consul-catalog://HOST:PORT or cloudmap://NAMESPACE`);
   }
   checkNodeName(scheme, nodeName);
-  return { scheme, nodeName: nodeName || undefined, open: async (options) => open(place, options, nodeName) };
+  return { scheme, nodeName: nodeName || undefined, open: await prepare(place, nodeName) };
 }

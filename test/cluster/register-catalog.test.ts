@@ -77,6 +77,9 @@ test('an annotated Deployment is in the HTTP API and DNS, and a failing probe an
   const [sick, well] = await readyPods(shop, 'nginx', 2);
   await expectInstances('nginx', up([sick, well]));
   await expectInDns('nginx', [sick, well]);
+  expect(await consul.call('GET', 'catalog/service/nginx')).toMatchObject(
+    Array(2).fill({ Node: 'podwire-lab', ServicePort: 80 }),
+  );
   await kubectl('exec', sick.metadata.name, '-n', shop, '--', 'rm', '/tmp/ready');
   await expectInstances('nginx', [`${sick.status.podIP} down`, ...up([well])]);
   await expectInDns('nginx', [well]);

@@ -26,7 +26,7 @@ test.each([
   { kind: 'ttl', ttlMs: 30_000 },
 ])('an agent takes a check of the kind $kind, and drops it with the setting', async (settings) => {
   const { signal } = new AbortController();
-  const registry = consulAgent(consulClient(CONSUL, {}, signal), 'node-1', {
+  const registry = consulAgent(consulClient(CONSUL, {})(signal), 'node-1', {
     cluster: 'checks',
     log: recordingLog().log,
     signal,

@@ -39,7 +39,7 @@ test.each([
   [['consul-catalog://s3cret@127.0.0.1:1'], "the URL must give Consul's address as HOST:PORT"],
   [['consul-catalog://127.0.0.1:1', '--cluster-name', 'a/b'], '--cluster-name: "a/b" is not 1 to 63'],
   [['consul-catalog://127.0.0.1:1', '--exclude-namespaces', 'a,B'], '"B" is no namespace'],
-  [['cloudmap://'], "cloudmap:// needs a namespace's name or id"],
+  [['cloudmap://'], 'cloudmap://'],
 ])('register %j is bad usage', async (args, message) => {
   const { status, stderr } = await podwire(['register', ...args]);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);

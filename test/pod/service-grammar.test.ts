@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { CHECK_KEYS } from '../../src/pod/service-check.ts';
 import { describeServices, MAX_PORTS, readPort } from '../../src/pod/service-grammar.ts';
 import { printable } from '../../src/pod/text.ts';
+import { runs } from '../support/generated-pods.ts';
 
 /** `read({ NAME: 'web' }, 80, '53/UDP')` */
 function read(keys, ...ports) {
@@ -227,5 +228,5 @@ test('any variables give services on real ports, checks that stay on the pod, an
       }
     },
   );
-  fc.assert(property, { numRuns: Number(process.env.FUZZ_RUNS ?? 1000), seed: Number(process.env.FUZZ_SEED ?? 1) });
+  fc.assert(property, runs(1000));
 });

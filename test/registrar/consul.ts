@@ -49,7 +49,7 @@ export function consulContracts(hostFor) {
     return {
       read,
       plant: plantOnAgent,
-      open: (options) => consulAgent(consulClient(host, {}, options.signal), 'node-1', options),
+      open: (options) => consulAgent(consulClient(host, {})(options.signal), 'node-1', options),
     };
   });
   registryContract('consul-catalog://', async () => {
@@ -58,7 +58,7 @@ export function consulContracts(hostFor) {
     return {
       read,
       plant: plantInCatalog,
-      open: (options) => consulCatalog(consulClient(host, {}, options.signal), options),
+      open: (options) => consulCatalog(consulClient(host, {})(options.signal), options),
     };
   });
 }

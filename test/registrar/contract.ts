@@ -54,7 +54,7 @@ export function registryContract(title, setUp) {
         };
         const reconciler = new Reconciler({ registry, view, observer, log, signal: stop.signal });
         await reconciler.list();
-        expect(await reconciler.settle(), reconciler.trouble).toBe(true);
+        if (!(await reconciler.settle())) throw new Error(reconciler.trouble ?? JSON.stringify(result.problems));
         await reconciler.upkeep();
         return result;
       }
@@ -212,8 +212,8 @@ export function registryContract(title, setUp) {
       await sync([entry]);
       const [held] = (await registry.list()).own;
       stop.abort();
-      await expect(registry.remove(held)).rejects.toThrow();
-      await expect(registry.list()).rejects.toThrow();
+      await expect(registry.remove(held)).rejects.toBeInstanceOf(Error);
+      await expect(registry.list()).rejects.toBeInstanceOf(Error);
       expect(await serving(entry.name)).toEqual(['192.0.2.1 80']);
     });
   });

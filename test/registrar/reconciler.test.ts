@@ -4,6 +4,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { fingerprint } from '../../src/registrar/marks.ts';
 import { Reconciler } from '../../src/registrar/reconciler.ts';
 import { EntryError } from '../../src/registrar/registry.ts';
+import { runs } from '../support/generated-pods.ts';
 import { recordingLog } from '../support/log.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -317,8 +318,5 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
       await realTurn();
     },
   );
-  await fc.assert(property, {
-    numRuns: Number(process.env.FUZZ_RUNS ?? 200),
-    seed: Number(process.env.FUZZ_SEED ?? 1),
-  });
+  await fc.assert(property, runs(200));
 });

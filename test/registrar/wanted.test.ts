@@ -1,14 +1,11 @@
-import jsonPatch from 'fast-json-patch';
 import { describe, expect, test } from 'vitest';
-import { parseConfig } from '../../src/config/config.ts';
 import { mutate } from '../../src/mutation/mutate.ts';
 import { explainEntries } from '../../src/registrar/explain.ts';
 import { summarizePod, summarizeService } from '../../src/registrar/summaries.ts';
 import { ClusterView, summarizeNamespace } from '../../src/registrar/view.ts';
 import { entryId, wantedEntries } from '../../src/registrar/wanted.ts';
+import { configOf, patched } from '../support/mutation.ts';
 import { aNamespace, aPod, aService, described, envOf } from './objects.ts';
-
-const configOf = (text = '') => parseConfig(Buffer.from(text), 'config.yaml');
 
 function wanted(object, { fromEnv = false, config = '', answers = {}, held = [] } = {}) {
   const summary = object.spec.containers ? summarizePod(object, fromEnv) : summarizeService(object);
@@ -30,7 +27,7 @@ describe('a pod', () => {
   test('gives the same entry before and after the webhook has been at it', () => {
     const pod = aPod({ '80-name': 'nginx', port: '80', tags: 'nginx,eu-west-1', price: '$$5 $(POD_IP)' });
     const { operations } = mutate({ pod, namespace: 'shop', config: configOf(), origin: 'review' });
-    const mutated = jsonPatch.applyPatch(structuredClone(pod), operations, true).newDocument;
+    const mutated = patched(pod, operations);
     expect(mutated.spec.containers[0].env.map(({ name }) => name)).toContain('SERVICE_PRICE');
     expect(wanted(mutated)).toEqual(wanted(pod));
     expect(wanted(pod).entries).toEqual([

@@ -65,16 +65,20 @@ function readAddress(host: string, env: Env): URL {
 }
 
 /** `host` is the URL's, and wins over CONSUL_HTTP_ADDR. Throws an InputError for a bad variable or file. */
-export function consulClient(host: string, env: Env, signal: AbortSignal): Consul {
+export function consulClient(host: string, env: Env): (signal: AbortSignal) => Consul {
   const address = readAddress(host, env);
-  const secure = address.protocol === 'https:';
   readToken(env);
-  const tls = secure ? readTls(env) : {};
+  const tls = address.protocol === 'https:' ? readTls(env) : {};
   try {
     createSecureContext(tls);
   } catch (error) {
     throw new InputError(`CONSUL_CLIENT_CERT and CONSUL_CLIENT_KEY are not a pair in PEM: ${messageOf(error)}`);
   }
+  return (signal) => connect(address, env, signal);
+}
+
+function connect(address: URL, env: Env, signal: AbortSignal): Consul {
+  const secure = address.protocol === 'https:';
   // Consul allows one address 200 connections, which a node's other pods may share.
   const agent = new (secure ? https : http).Agent({ keepAlive: true, maxSockets: 8 });
   signal.addEventListener('abort', () => agent.destroy());

@@ -25,21 +25,21 @@ async function open(adapt, consul = null) {
   consul ??= await fakeConsul();
   const { log, lines } = recordingLog();
   const signal = untilTheEnd();
-  const registry = adapt(consulClient(consul.host, {}, signal), { cluster: 'prod', log, signal });
+  const registry = adapt(consulClient(consul.host, {})(signal), { cluster: 'prod', log, signal });
   await registry.list();
   const put = (entry, held = null) => registry.put(registry.shape(entry).instance, held ?? undefined);
   return { consul, registry, put, lines, ...consulAt(consul.host) };
 }
 
 describe('the client', () => {
-  const get = (host, env) => consulClient(host, env, untilTheEnd())('GET', '/v1/agent/services');
+  const get = (host, env) => consulClient(host, env)(untilTheEnd())('GET', '/v1/agent/services');
 
   test("takes its address from CONSUL_HTTP_ADDR unless the URL has one, and the token file's latest token", async () => {
     const consul = await fakeConsul();
     const file = join(folderWith({ token: 'first\n' }), 'token');
     await get(consul.host, { CONSUL_HTTP_ADDR: '127.0.0.1:1', CONSUL_HTTP_TOKEN: 'plain' });
     const env = { CONSUL_HTTP_ADDR: `http://${consul.host}`, CONSUL_HTTP_TOKEN: 'plain', CONSUL_HTTP_TOKEN_FILE: file };
-    const client = consulClient('', env, untilTheEnd());
+    const client = consulClient('', env)(untilTheEnd());
     await client('GET', '/v1/agent/services');
     writeFileSync(file, 'second');
     await client('GET', '/v1/agent/services');
@@ -70,7 +70,7 @@ describe('the client', () => {
       'set both CONSUL_CLIENT_CERT and CONSUL_CLIENT_KEY, or neither',
     ],
   ])('refuses %j with %j', (host, env, message) => {
-    expect(() => consulClient(host, env, untilTheEnd())).toThrow(new InputError(message));
+    expect(() => consulClient(host, env)).toThrow(new InputError(message));
   });
 
   test("verifies the server by CONSUL_CACERT and CONSUL_TLS_SERVER_NAME, and shows the client's certificate", async () => {
