@@ -2,7 +2,7 @@
 import type { Decision } from '../mutation/decisions.ts';
 import type { Operation } from '../mutation/types.ts';
 import { InputError } from '../pod/input-error.ts';
-import { asRecord, asText, at, isRecord, ShapeError } from '../pod/shape.ts';
+import { asRecord, asText, at, isRecord } from '../pod/shape.ts';
 import { isNamespaceName } from '../pod/values.ts';
 import type { Warning } from '../pod/warnings.ts';
 
@@ -46,7 +46,7 @@ const asOptionalText = (value: unknown): string | undefined => (value == null ? 
 
 function asUid(value: unknown): string {
   const uid = asText(value);
-  if (uid === '' || uid.length > 256) throw new ShapeError('1 to 256 characters', uid || undefined);
+  if (uid === '' || uid.length > 256) throw new InputError('request.uid must have 1 to 256 characters');
   return uid;
 }
 

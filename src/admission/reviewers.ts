@@ -51,8 +51,8 @@ export const reviewWorkload: Reviewer = (request, config) => {
   const found = readObject(request, (object) => mutateObject(asRecord(object), request.namespace, config));
   if (!found) return IGNORED;
   const [metadata] = found.outer;
-  // The author of these heard it when applying the owner.
-  if (['Deployment', 'CronJob'].includes(controllerOf(metadata)?.kind ?? '')) return IGNORED;
+  // Nobody reads the warnings that a controller gets.
+  if (controllerOf(metadata)) return IGNORED;
   const owner = named(kind.slice(kind.indexOf('/') + 1), metadata);
   return verdict(owner, { operations: [], withheld: [], warnings: found.mutation.warnings, decisions: [] });
 };
@@ -71,6 +71,7 @@ export const reviewBinding: Reviewer = (request, config, nodes) => {
   if (request.kind !== 'Binding' || request.operation !== 'CREATE' || !nodeFacts.enabled) return IGNORED;
   const { metadata, nodeName } = readObject(request, asBinding);
   const node = nodes.get(nodeName);
+  if (!node && mode === 'observe') return IGNORED;
   if (!node) throw new TryAgainError(`podwire has not yet seen the node ${quote(nodeName, 253)}`);
 
   const operations = toOperations(request.object as object, setAnnotations(factAnnotations(node, nodeFacts)));
