@@ -42,8 +42,8 @@ export interface ReconcilerOptions<I extends Instance> {
   signal: AbortSignal;
 }
 
-/** However large or changeable an object is, it is told of no more than this. */
-const MAX_PROBLEMS = 20;
+/** However large or changeable an object is, it is told of no more than this for one reason. */
+const MAX_PROBLEMS = 10;
 
 const UPKEEP_MS = 1000;
 
@@ -52,7 +52,7 @@ export class Reconciler<I extends Instance = Instance> {
   readonly #ledger = new Ledger<I>();
   readonly #queue: WorkQueue;
   readonly #wanted = new Map<string, I[]>();
-  readonly #told = new Map<string, Set<string>>();
+  readonly #told = new Map<string, Problem[]>();
   #listed = false;
   #started = false;
   #trouble: string | undefined = 'the registry has not been read yet';
@@ -184,9 +184,10 @@ export class Reconciler<I extends Instance = Instance> {
 
   #tell(source: Source | undefined, problem: Problem): void {
     if (!source) return;
-    const told = this.#told.get(source.uid) ?? new Set();
-    if (told.has(problem.message) || told.size >= MAX_PROBLEMS) return;
-    this.#told.set(source.uid, told.add(problem.message));
+    const told = this.#told.get(source.uid) ?? [];
+    const alike = told.filter(({ reason }) => reason === problem.reason);
+    if (alike.length >= MAX_PROBLEMS || alike.some(({ message }) => message === problem.message)) return;
+    this.#told.set(source.uid, [...told, problem]);
     this.#options.observer.problem(source, problem);
   }
 

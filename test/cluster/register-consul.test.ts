@@ -2,7 +2,8 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { difference } from '../../src/registrar/difference.ts';
 import { consulAgent } from '../../src/registrar/registries/consul-agent.ts';
 import { consulClient } from '../../src/registrar/registries/consul-client.ts';
 import { consulAt, consulContracts } from '../registrar/consul.ts';
@@ -10,13 +11,22 @@ import { anEntry } from '../registrar/contract.ts';
 import { aNamespace, aPod } from '../registrar/objects.ts';
 import { fakeApi } from '../support/fake-api.ts';
 import { recordingLog } from '../support/log.ts';
-import { podwire } from '../support/program.ts';
+import { folderWith, podwire } from '../support/program.ts';
 import { until } from './lab.ts';
 import { CONSUL, consul, emptyConsul } from './registering.ts';
 
 afterAll(emptyConsul);
 
 consulContracts(() => CONSUL);
+
+function agentAt(host) {
+  const { signal } = new AbortController();
+  return consulAgent(consulClient(host, {})(signal), 'node-1', {
+    cluster: 'checks',
+    log: recordingLog().log,
+    signal,
+  });
+}
 
 test.each([
   { kind: 'http', path: '/health', method: 'HEAD', timeoutMs: 500, initialStatus: 'warning' },
@@ -25,12 +35,7 @@ test.each([
   { kind: 'grpc', useTls: true },
   { kind: 'ttl', ttlMs: 30_000 },
 ])('an agent takes a check of the kind $kind, and drops it with the setting', async (settings) => {
-  const { signal } = new AbortController();
-  const registry = consulAgent(consulClient(CONSUL, {})(signal), 'node-1', {
-    cluster: 'checks',
-    log: recordingLog().log,
-    signal,
-  });
+  const registry = agentAt(CONSUL);
   const entry = anEntry({ address: '127.0.0.1', port: 1 });
   const { instance } = registry.shape({ ...entry, check: { intervalMs: 10_000, skipVerify: false, ...settings } });
   const check = async () => (await consul.call('GET', 'agent/checks'))[`service:${entry.id}`];
@@ -41,6 +46,32 @@ test.each([
   expect(await check()).toBeUndefined();
 });
 
+/** A Consul of the test's own, on loopback. Gives the way to kill it. */
+function startConsul(port, flags, ...settings) {
+  const ports = `ports { http = ${port}, server = ${port + 1}, serf_lan = ${port + 2}, serf_wan = -1, dns = -1, grpc = -1 }`;
+  const hcl = ['disable_update_check = true', ports, ...settings].join('\n');
+  const agent = spawn('consul', ['agent', '-bind', '127.0.0.1', ...flags, '-hcl', hcl], { stdio: 'ignore' });
+  const exited = once(agent, 'exit');
+  return async () => {
+    agent.kill('SIGKILL');
+    await exited;
+  };
+}
+
+test('an agent that restarts with its data still knows which entries are ready', async () => {
+  const flags = ['-data-dir', folderWith()];
+  const registry = agentAt('127.0.0.1:18520');
+  const kill = startConsul(18_520, flags);
+  onTestFinished(kill);
+  await until('the agent', () => registry.list());
+  const wanted = [true, false].map((ready) => registry.shape(anEntry({ ready })).instance);
+  for (const instance of wanted) await registry.put(instance, undefined);
+  await kill();
+  onTestFinished(startConsul(18_520, flags));
+  const { own } = await until('the agent', () => registry.list());
+  expect(difference(wanted, own)).toEqual({ puts: [], removals: [] });
+});
+
 describe.each([
   ['consul', ['--node-name', 'node-1'], 'node_prefix "" { policy = "read" }', 18_500],
   ['consul-catalog', [], 'node "podwire-lab" { policy = "write" }', 18_510],
@@ -49,20 +80,11 @@ describe.each([
   const host = `127.0.0.1:${port}`;
   const { call, read, plantOnAgent } = consulAt(host, master);
 
+  const acl = `acl { enabled = true, default_policy = "deny", tokens { master = "${master}", agent = "${master}" } }`;
+  beforeAll(() => startConsul(port, ['-dev'], 'primary_datacenter = "dc1"', acl));
   beforeAll(async () => {
-    const settings = [
-      'disable_update_check = true',
-      'primary_datacenter = "dc1"',
-      `ports { http = ${port}, server = ${port + 1}, serf_lan = ${port + 2}, serf_wan = -1, dns = -1, grpc = -1 }`,
-      `acl { enabled = true, default_policy = "deny", tokens { master = "${master}", agent = "${master}" } }`,
-    ];
-    const agent = spawn('consul', ['agent', '-dev', '-bind', '127.0.0.1', '-hcl', settings.join('\n')], {
-      stdio: 'ignore',
-    });
-    const exited = once(agent, 'exit');
     await until('Consul with ACLs', () => call('GET', 'acl/token/self'));
     await plantOnAgent({ id: 'foreign', name: 'web', address: '192.0.2.50', port: 80 });
-    return () => agent.kill('SIGKILL') && exited;
   });
 
   async function tokenFor(...rules) {

@@ -210,6 +210,18 @@ test('a refused entry is reported once, retried ever more slowly, and holds up n
   expect(it.lines).toContainEqual(expect.objectContaining({ level: 'error', uid: 'crash' }));
 });
 
+test('a flood of problems of one kind is cut short, and does not hide another kind', async () => {
+  const it = await running([]);
+  it.fault = (action) => action === 'put' && 'refused';
+  it.set('a', {});
+  it.objects.get('a').problems = Array.from({ length: 50 }, (_, index) => ({
+    reason: 'MetadataDropped',
+    message: `key ${index}`,
+  }));
+  await pass(100);
+  expect([it.problems.length, it.problems.at(-1)]).toEqual([11, 'a: a is refused']);
+});
+
 test('while the registry is down the calls do not grow with the number of objects, and afterwards all are written', async () => {
   const it = await running([]);
   it.fault = () => 'down';

@@ -91,13 +91,12 @@ export function consulAgent(consul: Consul, node: string, { cluster, log }: Regi
   }
 
   async function put(instance: AgentInstance, held: AgentInstance | undefined): Promise<void> {
-    const changed = held?.fingerprint !== instance.fingerprint;
-    if (changed) {
+    if (held?.fingerprint !== instance.fingerprint) {
       await register(instance);
       lastBeats.delete(instance.key);
     }
-    // Registering again keeps the status that a check had.
-    if (held) await setStatus(readyCheckId(instance.key), instance.ready);
+    // Registering again keeps the status that a check had, and only an update survives the agent's restart.
+    await setStatus(readyCheckId(instance.key), instance.ready);
   }
 
   async function beat({ key }: AgentInstance): Promise<void> {
@@ -137,7 +136,7 @@ export function consulAgent(consul: Consul, node: string, { cluster, log }: Regi
       try {
         await put(instance, held).catch((error: unknown) => {
           // The agent has lost its data since the last list.
-          if (isUnknown(error)) return register(instance);
+          if (isUnknown(error)) return put(instance, undefined);
           throw error;
         });
       } catch (error) {

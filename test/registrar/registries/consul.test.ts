@@ -152,7 +152,7 @@ describe.each([
 
 describe('an agent', () => {
   const tuning = { intervalMs: 10_000, skipVerify: false };
-  const lastCheck = (consul) => consul.writes().at(-1).body.Checks[1];
+  const lastCheck = (consul) => consul.writes().findLast(({ body }) => body.Checks).body.Checks[1];
 
   test.each([
     [
@@ -183,7 +183,8 @@ describe('an agent', () => {
 
   test('that cannot be told to refuse redirects still gets the check, and the operator one warning', async () => {
     const { consul, put, lines } = await open(onNode('node-1'));
-    consul.intercept = ({ body }) => body.Checks[1].DisableRedirects && [400, 'json: unknown field "DisableRedirects"'];
+    consul.intercept = ({ body }) =>
+      body.Checks?.[1].DisableRedirects && [400, 'json: unknown field "DisableRedirects"'];
     for (const path of ['/a', '/b']) await put(anEntry({ check: { ...tuning, kind: 'http', path } }));
     expect([lastCheck(consul).HTTP, lines.length]).toEqual(['http://192.0.2.1:80/b', 1]);
   });

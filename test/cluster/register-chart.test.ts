@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { CHART, namespace, output } from './lab.ts';
+
+async function render(values, into = 'podwire') {
+  const text = await output('helm', ['template', 'podwire', CHART, '-n', into, '-f', '-'], JSON.stringify(values));
+  const objects = parseAllDocuments(text).map((document) => document.toJS());
+  return Object.fromEntries(
+    objects.filter((one) => one?.metadata.name === 'podwire-register').map((one) => [one.kind, one]),
+  );
+}
+
+test('without a URL the chart has no registrar', async () => {
+  expect(await render({ serviceMonitor: { enabled: true }, networkPolicy: { enabled: true } })).toEqual({});
+});
+
+test('every value of the registrar reaches its pod, which passes the restricted level', async () => {
+  const into = await namespace({ 'pod-security.kubernetes.io/enforce': 'restricted' });
+  const container = {
+    envFrom: [{ secretRef: { name: 'aws' } }],
+    resources: { requests: { cpu: '1', memory: '200Mi' }, limits: { memory: '500Mi' } },
+  };
+  const spec = {
+    nodeSelector: { pool: 'system' },
+    tolerations: [{ operator: 'Exists' }],
+    affinity: { podAntiAffinity: {} },
+    priorityClassName: 'system-cluster-critical',
+  };
+  const annotations = { 'eks.amazonaws.com/role-arn': 'arn:aws:iam::111122223333:role/podwire' };
+  const env = [{ name: 'AWS_REGION', value: 'eu-west-1' }];
+  const mounts = {
+    volumes: [{ name: 'ca', secret: { secretName: 'ca' } }],
+    volumeMounts: [{ name: 'ca', mountPath: '/ca' }],
+  };
+  const register = {
+    url: 'cloudmap://shop.internal',
+    clusterName: '123',
+    replicas: 3,
+    podAnnotations: { a: 'b' },
+    serviceAccount: { annotations },
+    env,
+    ...mounts,
+    ...container,
+    ...spec,
+  };
+  const monitoring = { serviceMonitor: { enabled: true }, networkPolicy: { enabled: true } };
+  const { Deployment, ServiceAccount, Role, PodMonitor, NetworkPolicy } = await render(
+    { register, excludeNamespaces: ['vault'], ...monitoring },
+    into,
+  );
+
+  const { template } = Deployment.spec;
+  const args = ['cloudmap://shop.internal', '--cluster-name=123', `--exclude-namespaces=${into},vault`];
+  const { arrayContaining } = expect;
+  expect(Deployment.spec).toMatchObject({ replicas: 3, template: { metadata: { annotations: { a: 'b' } }, spec } });
+  expect(template.spec).toMatchObject({
+    volumes: arrayContaining(mounts.volumes),
+    containers: [
+      {
+        ...container,
+        args: arrayContaining(args),
+        env: arrayContaining(env),
+        volumeMounts: arrayContaining(mounts.volumeMounts),
+      },
+    ],
+  });
+  expect([ServiceAccount.metadata.annotations, Role.rules[0].resourceNames]).toEqual([
+    annotations,
+    ['podwire-register-cloudmap'],
+  ]);
+  for (const selector of [PodMonitor.spec.selector, NetworkPolicy.spec.podSelector])
+    expect(selector).toEqual(Deployment.spec.selector);
+
+  const pod = {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: 'trial' },
+    spec: { ...template.spec, serviceAccountName: 'default' },
+  };
+  const items = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [Deployment, NetworkPolicy, pod] });
+  expect(await output('kubectl', ['create', '--dry-run=server', '-n', into, '-f', '-'], items)).toContain(
+    'pod/trial created',
+  );
+});
+
+test("on the host's network the DaemonSet keeps cluster DNS, and does not take the webhook's port", async () => {
+  const { DaemonSet, Role } = await render({
+    hostNetwork: true,
+    register: { url: 'consul://127.0.0.1:8500', hostNetwork: true },
+  });
+  expect(DaemonSet.spec.template.spec).toMatchObject({
+    hostNetwork: true,
+    dnsPolicy: 'ClusterFirstWithHostNet',
+    containers: [{ ports: [{ containerPort: 9091 }] }],
+  });
+  expect(Role).toBeUndefined();
+});
