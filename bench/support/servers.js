@@ -1,0 +1,68 @@
+// Starts podwire and the floor, and reads what they cost from /proc. Linux only.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { developmentPair } from '../../dist/development.js';
+
+export const scratch = mkdtempSync(join(tmpdir(), 'podwire-bench-'));
+export const files = await developmentPair(scratch);
+export const TLS_FILES = ['--tls-cert', files.certFile, '--tls-key', files.keyFile];
+export const MACHINE = `Node.js ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`;
+
+const children = new Set();
+let started = 0;
+process.on('SIGINT', () => process.exit(130));
+process.on('exit', () => {
+  for (const child of children) child.kill('SIGKILL');
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The first truthy result of `check`. */
+export async function until(what, check, pauseMs = 2) {
+  const deadline = Date.now() + 60_000;
+  while (Date.now() < deadline) {
+    const result = await check();
+    if (result) return result;
+    await sleep(pauseMs);
+  }
+  throw new Error(`timed out waiting for ${what}`);
+}
+
+/** On the first core, with its log in a file. `startMs` runs until it is ready. */
+async function start(args) {
+  const logFile = join(scratch, `${started++}.log`);
+  const began = performance.now();
+  const child = spawn('taskset', ['-c', '0', process.execPath, ...args], { stdio: ['ignore', openSync(logFile, 'a'), 'inherit'] });
+  children.add(child);
+  const line = await until('a port', () => /^.*"listening".*$/m.exec(readFileSync(logFile, 'utf8'))?.[0]);
+  const { port, opsPort } = JSON.parse(line);
+  const ops = (path) => fetch(`http://127.0.0.1:${opsPort}${path}`);
+  if (opsPort) await until('readiness', async () => (await ops('/readyz')).ok);
+  const status = (key) => Number(new RegExp(`${key}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) / 1024;
+  return {
+    startMs: performance.now() - began,
+    url: `https://127.0.0.1:${port}`,
+    logFile,
+    peakMiB: () => status('VmHWM'),
+    residentMiB: () => status('VmRSS'),
+    /** Of every thread, in microseconds. */
+    cpu: () =>
+      readdirSync(`/proc/${child.pid}/task`).reduce((sum, task) => sum + Number.parseInt(readFileSync(`/proc/${child.pid}/task/${task}/schedstat`, 'utf8'), 10) / 1000, 0),
+    metric: async (name) => Number(new RegExp(`^${name} (.*)$`, 'm').exec(await (await ops('/metrics')).text())?.[1]),
+    async stop() {
+      child.kill('SIGINT');
+      await once(child, 'exit');
+      children.delete(child);
+    },
+  };
+}
+
+export const startFloor = () => start([join(import.meta.dirname, 'floor.js'), files.certFile, files.keyFile]);
+
+export const startPodwire = (flags, nodeFlags = []) =>
+  start([...nodeFlags, join(import.meta.dirname, '../../dist/main.js'), 'serve', '--port', '0', '--ops-port', '0', ...flags]);
