@@ -1,0 +1,65 @@
+// Holds the manual to the code's tables.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { defaultConfig } from '../src/config/config.ts';
+import { configJsonSchema } from '../src/config/schema.ts';
+import { ANNOTATIONS, SERVICE_PREFIX } from '../src/pod/annotations.ts';
+import { CLUSTER_DOMAIN, DOWNWARD_VARIABLES, NODE_FACTS } from '../src/pod/variables.ts';
+import { WARNING_CODES } from '../src/pod/warnings.ts';
+import { admit, configOf, podWith } from './support/mutation.ts';
+import { podwire } from './support/program.ts';
+
+const read = (file) => readFileSync(file, 'utf8');
+const PAGES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)];
+
+/** The cells of each row in the first table with this first heading. */
+function table(page, heading) {
+  const [, ...rows] = read(`docs/${page}.md`).split(`\n| ${heading} |`)[1].split('\n\n')[0].trim().split('\n').slice(1);
+  return rows.map((row) => row.split(' | '));
+}
+const quoted = (cell) => [...cell.matchAll(/`([^`]+)`/g)].map((match) => match[1]);
+const names = (page, heading) => table(page, heading).flatMap(([first]) => quoted(first));
+
+test('the troubleshooting page has every warning, and no other', () => {
+  expect(names('troubleshooting', 'Code')).toEqual(WARNING_CODES);
+});
+
+test('the reference has every annotation, and each example is valid', () => {
+  expect(names('annotations', 'Annotation')).toEqual([...Object.values(ANNOTATIONS), `${SERVICE_PREFIX}<key>`]);
+  for (const [key, example] of table('annotations', 'Annotation').slice(0, -1)) {
+    expect(admit(podWith({}, { [quoted(key)[0]]: quoted(example)[0].replaceAll('"', '') })).messages).toEqual([]);
+  }
+});
+
+test('the reference has every variable and fact', () => {
+  expect(names('annotations', 'Variable')).toEqual([...DOWNWARD_VARIABLES.keys(), CLUSTER_DOMAIN]);
+  expect(names('node-facts', 'Variable')).toEqual([...NODE_FACTS.keys()]);
+});
+
+test('the reference has every configuration key, and shows the real defaults', () => {
+  const keysOf = ({ properties }) =>
+    Object.entries(properties).flatMap(([key, { anyOf }]) => (anyOf?.[0].properties ? keysOf(anyOf[0]).map((inner) => `${key}.${inner}`) : key));
+  expect(names('configuration', 'Key')).toEqual(keysOf(configJsonSchema()));
+
+  const shown = configOf(/```yaml\n(.*?)```/s.exec(read('docs/configuration.md'))[1]).profile;
+  expect(shown).toEqual({ ...defaultConfig().profile, sources: shown.sources });
+});
+
+test('the reference has every flag of serve', async () => {
+  const { stdout } = await podwire(['serve', '--help']);
+  expect(names('configuration', 'Flag').sort()).toEqual(stdout.match(/(?<=^ {2})--[\w-]+/gm).sort());
+});
+
+test.each(['serve', 'preview', 'doctor', 'audit', 'register'])('%s --help has an example', async (command) => {
+  expect((await podwire([command, '--help'])).stdout).toMatch(new RegExp(`Examples:\\n  podwire ${command}`));
+});
+
+test.each(PAGES)('every link in %s leads somewhere', (page) => {
+  const anchorsIn = (file) => read(file).match(/^#+ .*/gm).map((line) => line.toLowerCase().replace(/^#+ |[^\w -]/g, '').replaceAll(' ', '-'));
+  const broken = [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
+    const file = path ? join(dirname(page), path) : page;
+    return !existsSync(file) || (anchor && !anchorsIn(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
