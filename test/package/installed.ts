@@ -9,22 +9,12 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { signedPair } from '../support/authority.ts';
 import { fakeApi } from '../support/fake-api.ts';
+import { reviewOf } from '../support/mutation.ts';
 import { folderWith } from '../support/program.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 const MUTATING = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
-const REVIEW = {
-  apiVersion: 'admission.k8s.io/v1',
-  kind: 'AdmissionReview',
-  request: {
-    uid: 'a',
-    kind: { group: '', version: 'v1', kind: 'Pod' },
-    resource: { group: '', version: 'v1', resource: 'pods' },
-    operation: 'CREATE',
-    namespace: 'shop',
-    object: { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web' }, spec: { containers: [{ name: 'app' }] } },
-  },
-};
+const REVIEW = reviewOf({ apiVersion: 'v1', kind: 'Pod', spec: { containers: [{ name: 'app' }] } });
 
 // `npm run` hands its own project's settings down, which a user's shell would not have.
 const env = Object.fromEntries(
@@ -75,15 +65,15 @@ async function answerOf(podwire) {
 }
 
 test.for([
-  ['tarball', 'in a project', [], 'node_modules/.bin/podwire'],
-  ['tarball', 'globally', ['--global'], 'bin/podwire'],
-  ['git', 'in a project', [], 'node_modules/.bin/podwire'],
+  { source: 'tarball', flags: [] },
+  { source: 'tarball', flags: ['--global'] },
+  { source: 'git', flags: [] },
   // Without --install-links npm links to its temporary clone, and then deletes that.
-  ['git', 'globally', ['--global', '--install-links'], 'bin/podwire'],
-])('installed from %s %s, it previews and serves on Node.js 20', async ([source, , flags, bin]) => {
+  { source: 'git', flags: ['--global', '--install-links'] },
+])('installed from $source with $flags, it previews and serves on Node.js 20', async ({ source, flags }) => {
   const folder = folderWith({ 'package.json': '{}' });
   await run(folder, 'npm', 'install', '--no-audit', '--prefer-offline', '--prefix', folder, ...flags, sources[source]);
-  const podwire = join(folder, bin);
+  const podwire = join(folder, flags.includes('--global') ? 'bin' : 'node_modules/.bin', 'podwire');
 
   expect(await run(folder, 'node', '--version')).toMatch(/^v20\./);
   expect(await run(folder, podwire, 'preview', join(ROOT, 'manifests/examples/nginx.yaml'))).toContain(
