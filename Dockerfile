@@ -2,7 +2,7 @@ FROM node:24-slim AS build
 WORKDIR /podwire
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
-COPY scripts/build.js scripts/
+COPY scripts scripts
 COPY src src
 RUN npm run build
 
