@@ -2,6 +2,8 @@
 // The command line. A command's code is loaded only when it runs, so `serve` never pays for the AWS SDK.
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import type { AuditFlags } from './commands/audit.ts';
+import type { DoctorFlags } from './commands/doctor.ts';
 import type { PreviewFlags } from './commands/preview.ts';
 import type { RegisterFlags } from './commands/register.ts';
 import type { ServeFlags } from './commands/serve.ts';
@@ -133,6 +135,21 @@ define(
   ],
 ).action(async (url: string, flags: RegisterFlags) => {
   process.exitCode = await (await import('./commands/register.ts')).run(url, flags);
+});
+
+define('doctor', 'Check the installation, and say how to mend the first broken link.', diagnosisFlags(), [
+  'podwire doctor -n shop',
+]).action(async (flags: DoctorFlags) => {
+  process.exitCode = await (await import('./commands/doctor.ts')).run(flags);
+});
+
+define(
+  'audit',
+  'List the running pods that podwire would change.',
+  [...diagnosisFlags(), new Option('--config <file>', "a configuration to use in the place of the cluster's")],
+  ['podwire audit -A', 'podwire audit -n shop -o json'],
+).action(async (flags: AuditFlags) => {
+  process.exitCode = await (await import('./commands/audit.ts')).run(flags);
 });
 
 try {

@@ -8,7 +8,7 @@ import { InputError, messageOf } from '../pod/input-error.ts';
 import { configHash, configMetrics } from '../telemetry/config-metrics.ts';
 import type { Log } from '../telemetry/log.ts';
 
-function readBytes(file: string | undefined): Buffer {
+export function readBytes(file: string | undefined): Buffer {
   try {
     return file ? readFileSync(file) : Buffer.alloc(0);
   } catch (error) {

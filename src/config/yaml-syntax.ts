@@ -34,6 +34,9 @@ const USUAL_CAUSES: [RegExp, string][] = [
     /^ *(?:- +)?(?:[\w./-]+: +)?\{\{/m,
     'an unrendered template ("{{"); render it first, as with "helm template", or put the value in quotes',
   ],
+  [/^```/m, 'a Markdown code fence; remove its first and last line'],
+  [/^[ \t]*\/[/*]/m, 'JSON has no comments, and those of YAML start with #'],
+  [/^ *(?:- +)?[\w./-]+:\xa0/m, 'a no-break space (U+00A0) after the colon; replace it with a plain space'],
   [/^%YAML/m, 'kubectl does not take a %YAML directive; remove the line'],
 ];
 

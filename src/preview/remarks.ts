@@ -14,6 +14,26 @@ const OBSERVING = 'the configuration has mode: observe, so changes are withheld;
 
 const titleOf = ({ object, name }: Manifest): string => `${clip(String(object.kind), 63)}/${clip(name ?? '', 253)}`;
 
+const WORKLOADS = Object.entries({
+  v1: ['Pod', 'PodTemplate', 'ReplicationController'],
+  'apps/v1': ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'],
+  'batch/v1': ['Job', 'CronJob'],
+});
+
+/** Why an object that passes through may not be what its author meant: `kind: deployment`, `extensions/v1beta1`. */
+function doubtAbout({ object, workload }: Manifest): string | undefined {
+  if (workload) return undefined;
+  if (typeof object.kind !== 'string') return 'it has no apiVersion and no kind';
+  // A custom resource's group has a dot, and its kinds are its own.
+  if (/\..*\//.test(String(object.apiVersion))) return undefined;
+  const typed = object.kind.normalize('NFKC').toLowerCase().replace(/\W/g, '');
+  for (const [apiVersion, kinds] of WORKLOADS) {
+    const kind = kinds.find((one) => one.toLowerCase() === typed);
+    if (kind) return `write apiVersion: ${apiVersion} and kind: ${kind}`;
+  }
+  return undefined;
+}
+
 function explanation({ workload }: Manifest): string[] {
   if (!workload) return ['passed through: not a kind whose pods podwire can find'];
   const { decisions, withheld } = workload.mutation;
@@ -28,8 +48,9 @@ export function remarkOn(remarks: Remarks, file: string, { source, manifests }: 
       remarks.lines.push(`${place()} warning: ${text}`);
       remarks.warnings++;
     };
-    if (manifest.object.kind === undefined) {
-      warn('passed through, but kubectl will refuse it: it has no apiVersion and no kind');
+    const doubt = doubtAbout(manifest);
+    if (doubt) {
+      warn(`passed through, but a cluster will refuse it; ${doubt}`);
       continue;
     }
 

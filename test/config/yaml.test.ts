@@ -77,6 +77,9 @@ describe('a fault names file, line and cause', () => {
   test.each([
     ['a: 1\n---\nb:\n\tc: 1', /^app.yaml:4: a tab in the indentation/],
     ['a:\n\u00a0\u00a0b: 1', /^app.yaml:2: a no-break space/],
+    ['a:\u00a01\nb: 2', /^app.yaml:1: a no-break space/],
+    ['```yaml\na: 1\n```', /^app.yaml:1: a Markdown code fence/],
+    ['// web\n{\n"a": 1\n}', /^app.yaml:1: JSON has no comments/],
     ['a: 1\nname: {{ .Release.Name }}', /^app.yaml:2: an unrendered template/],
     ['a: 1\nname: {{ include "x" . }}-web', /^app.yaml:2: an unrendered template/],
     ['{{- if .Values.on }}\n# why\n\na: 1\n{{- end }}', /^app.yaml:1: an unrendered template/],

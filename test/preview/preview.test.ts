@@ -206,6 +206,20 @@ describe('remarks', () => {
     expect(remarks.at(-1)).toContain('mode: observe');
   });
 
+  test.each([
+    ['kind: Deployment', 'kind: deployment', 1],
+    ['kind: Deployment', 'kind: "Ｄeployment. "', 1],
+    ['apps/v1', 'extensions/v1beta1', 1],
+    ['apps/v1', 'example.com/v1', 0],
+  ])('with %s written as %s a workload passes through, with %i warning', (right, wrong, count) => {
+    const source = DEPLOYMENT.replace(right, wrong);
+    const { text, remarks } = run(source);
+    expect(text).toBe(source);
+    expect(remarks).toEqual(
+      Array(count).fill(expect.stringContaining('write apiVersion: apps/v1 and kind: Deployment')),
+    );
+  });
+
   test('a document that is no object passes through with a warning', () => {
     expect(run('replicas: 2\n')).toMatchObject({ text: 'replicas: 2\n', warnings: 1 });
   });

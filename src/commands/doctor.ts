@@ -1,0 +1,44 @@
+import type { Outcome } from '../diagnosis/check.ts';
+import { type Diagnosis, doctor } from '../diagnosis/doctor.ts';
+import { counted, kubectlFor } from '../diagnosis/words.ts';
+import { type ClusterFlags, connect } from '../kube/client.ts';
+import { printable } from '../pod/text.ts';
+import { toJson } from '../preview/render.ts';
+import { type Colour, paint, printLines } from './output.ts';
+
+export interface DoctorFlags extends ClusterFlags {
+  namespace?: string;
+  allNamespaces?: boolean;
+  output: 'text' | 'json';
+}
+
+const MARKS: Record<Outcome['status'], [string, Colour | undefined]> = {
+  ok: ['ok', 'green'],
+  warning: ['warning', 'yellow'],
+  failed: ['FAILED', 'red'],
+  skipped: ['not made', undefined],
+};
+
+function toLines({ checks, firstBroken }: Diagnosis): string[] {
+  const lines = checks.flatMap(({ name, status, detail, fix }) => {
+    const [mark, colour] = MARKS[status];
+    const line = `${paint(colour, mark.padEnd(9))} ${name.padEnd(15)} ${printable(detail)}`;
+    return fix ? [line, `${' '.repeat(26)}fix: ${printable(fix)}`] : line;
+  });
+  const unmade = checks.filter(({ status }) => status === 'skipped').length;
+  const sound =
+    unmade > 0 ? `Nothing was found broken, but ${counted(unmade, 'check')} could not be made.` : 'Nothing is broken.';
+  return [...lines, '', paint('bold', firstBroken ? `The first broken link is ${firstBroken}: start there.` : sound)];
+}
+
+export async function run(flags: DoctorFlags): Promise<number> {
+  const { namespace, allNamespaces = false } = flags;
+  const diagnosis = await doctor(await connect(flags), {
+    namespace,
+    allNamespaces,
+    kubectl: kubectlFor(flags),
+    now: Date.now(),
+  });
+  await printLines(process.stdout, flags.output === 'json' ? [toJson(diagnosis, '\n')] : toLines(diagnosis));
+  return diagnosis.firstBroken ? 1 : 0;
+}

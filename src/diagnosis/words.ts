@@ -1,0 +1,24 @@
+// The words of a report. Whatever came from the cluster is data, also in a command that someone will paste.
+import type { ClusterFlags } from '../kube/client.ts';
+import { INJECT } from '../pod/opt-in.ts';
+import { printable } from '../pod/text.ts';
+
+/** One word to a POSIX shell. */
+const shellWord = (text: string): string =>
+  /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(text) ? text : `'${printable(text).replaceAll("'", `'\\''`)}'`;
+
+export type Kubectl = (...words: string[]) => string;
+
+/** Writes commands for the cluster that the report is about, which need not be the current one. */
+export function kubectlFor({ kubeconfig, context }: ClusterFlags): Kubectl {
+  const flags = [...(kubeconfig ? ['--kubeconfig', kubeconfig] : []), ...(context ? ['--context', context] : [])];
+  return (...words) => ['kubectl', ...flags, ...words].map(shellWord).join(' ');
+}
+
+export const relabel = (kubectl: Kubectl, namespace: string, value = 'enabled'): string =>
+  kubectl('label', 'namespace', namespace, `${INJECT}=${value}`, '--overwrite');
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const someOf = (names: readonly string[], limit = 5): string =>
+  names.slice(0, limit).join(', ') + (names.length > limit ? ` and ${names.length - limit} more` : '');
