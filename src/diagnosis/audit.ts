@@ -135,8 +135,10 @@ export async function audit(client: KubeClient, options: AuditOptions): Promise<
 
   const owners = await readOwners(client, namespace, byController.all());
   const workloads = toWorkloads(byController.all(), owners, kubectl);
-  if (owners.unread.length > 0) notes.push(`You may not list ${owners.unread.join('s or ')}s, so the advice on them is general.`);
-  if (workloads.some(({ state }) => state === 'observed')) notes.push('Under mode: observe a restart changes nothing: set mode: apply first.');
+  if (owners.unread.length > 0)
+    notes.push(`You may not list ${owners.unread.join('s or ')}s, so the advice on them is general.`);
+  if (workloads.some(({ state }) => state === 'observed'))
+    notes.push('Under mode: observe a restart changes nothing: set mode: apply first.');
   const affected = workloads.reduce((sum, { changes, pods }) => sum + (changes.length > 0 ? pods.length : 0), 0);
   return { pods: { read, affected }, workloads, notes: [...notes, UNSEEN] };
 }

@@ -11,12 +11,23 @@ async function audit(...flags) {
 
 function workload(kind, namespace, name, { spec = {}, annotations = {}, container = {} } = {}) {
   const labels = { app: name };
-  const template = { metadata: { labels, annotations }, spec: pod('sleep 600', { spec: { restartPolicy: 'Always' }, container }).spec };
-  return { apiVersion: 'apps/v1', kind, metadata: { namespace, name }, spec: { selector: { matchLabels: labels }, template, ...spec } };
+  const template = {
+    metadata: { labels, annotations },
+    spec: pod('sleep 600', { spec: { restartPolicy: 'Always' }, container }).spec,
+  };
+  return {
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: { namespace, name },
+    spec: { selector: { matchLabels: labels }, template, ...spec },
+  };
 }
 
 const scheduled = (namespace, count) =>
-  until(`${count} scheduled pods`, async () => (await podsIn(namespace)).filter(({ spec }) => spec.nodeName).length === count);
+  until(
+    `${count} scheduled pods`,
+    async () => (await podsIn(namespace)).filter(({ spec }) => spec.nodeName).length === count,
+  );
 
 const titles = ({ workloads }) => workloads.map(({ kind, name, pods }) => `${kind}/${name} ${pods.length}`);
 
@@ -46,7 +57,8 @@ test('pods made while podwire was off are listed, and are gone after the restart
   expect(before).toMatchObject({ status: 1, pods: { read: 6, affected: 4 } });
   expect((await audit('-A')).workloads.filter((one) => one.namespace === shop)).toEqual(before.workloads);
 
-  for (const command of before.workloads.flatMap(({ restart }) => restart.commands)) await output('sh', ['-c', command]);
+  for (const command of before.workloads.flatMap(({ restart }) => restart.commands))
+    await output('sh', ['-c', command]);
   await expect
     .poll(() => audit('-n', shop), { timeout: 90_000, interval: 500 })
     .toMatchObject({ status: 0, pods: { read: 6, affected: 0 }, workloads: [] });
@@ -54,13 +66,20 @@ test('pods made while podwire was off are listed, and are gone after the restart
 
 test('a pod that lacks its node facts is listed', async () => {
   const shop = await namespace();
-  await apply(pod('sleep 600', { metadata: { namespace: shop, name: 'kafka', annotations: { 'podwire.io/env': '+NODE_ZONE' } } }));
+  await apply(
+    pod('sleep 600', { metadata: { namespace: shop, name: 'kafka', annotations: { 'podwire.io/env': '+NODE_ZONE' } } }),
+  );
   await scheduled(shop, 1);
   expect(await audit('-n', shop)).toMatchObject({ status: 0, workloads: [] });
 
   await kubectl('annotate', '-n', shop, 'pod/kafka', 'node.podwire.io/NODE_ZONE-');
   expect((await audit('-n', shop)).workloads).toMatchObject([
-    { kind: 'Pod', name: 'kafka', changes: [expect.stringMatching(/^node-facts: .*NODE_ZONE/)], restart: { commands: [] } },
+    {
+      kind: 'Pod',
+      name: 'kafka',
+      changes: [expect.stringMatching(/^node-facts: .*NODE_ZONE/)],
+      restart: { commands: [] },
+    },
   ]);
 });
 

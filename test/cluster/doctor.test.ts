@@ -35,7 +35,7 @@ async function doctor(...flags) {
 }
 
 /** Controllers and the API server's caches take a moment to follow a change. */
-const eventually = (...flags) => expect.poll(() => doctor(...flags), { timeout: 60_000, interval: 300 });
+const SOON = { timeout: 40_000 };
 
 const broken = (name, words) => ({ status: 1, firstBroken: name, [name]: expect.stringMatching(words) });
 
@@ -45,7 +45,11 @@ async function tamper(collection, name, change = null) {
   const { metadata, ...original } = await api.get(path);
   const replace = async (object) => {
     await api.delete(path).catch(() => {});
-    if (object) await api.create(collection, { ...object, metadata: { name, labels: metadata.labels, annotations: metadata.annotations } });
+    if (object)
+      await api.create(collection, {
+        ...object,
+        metadata: { name, labels: metadata.labels, annotations: metadata.annotations },
+      });
   };
   onTestFinished(() => replace(original));
   const changed = structuredClone(original);
@@ -75,7 +79,9 @@ describe('with self-managed certificates and node facts', () => {
   });
 
   test('a sound installation passes every check, and no pod is made', async () => {
-    await eventually().toMatchObject({ status: 0, 'node-facts': expect.stringMatching(/^ok: \/bind answers/) });
+    await expect
+      .poll(doctor, SOON)
+      .toMatchObject({ status: 0, 'node-facts': expect.stringMatching(/^ok: \/bind answers/) });
     const { status, stdout } = await attempt(process.execPath, [MAIN, 'doctor', '-n', shop]);
     expect(stdout).toMatch(/^(ok .*\n){11}\nNothing is broken\.\n$/);
     expect(stdout).toContain(api.server);
@@ -98,28 +104,42 @@ describe('with self-managed certificates and node facts', () => {
   });
 
   test('checks that the user has no right to make are shown as not made', async () => {
-    await kubectl('create', 'rolebinding', 'edit', '-n', shop, '--clusterrole=edit', `--serviceaccount=${shop}:default`);
+    await kubectl(
+      'create',
+      'rolebinding',
+      'edit',
+      '-n',
+      shop,
+      '--clusterrole=edit',
+      `--serviceaccount=${shop}:default`,
+    );
     const token = (await kubectl('create', 'token', 'default', '-n', shop)).trim();
     const flags = await kubeconfigWith((_cluster, user) => (user.user = { token }));
-    await eventually(...flags).toMatchObject({
-      status: 0,
-      webhook: expect.stringMatching(/^skipped: .*forbidden/),
-      configuration: expect.stringMatching(/^skipped: .*forbidden/),
-      namespaces: expect.stringMatching(/^ok/),
-      'dry-run': expect.stringMatching(/^ok/),
-    });
+    await expect
+      .poll(() => doctor(...flags), SOON)
+      .toMatchObject({
+        status: 0,
+        webhook: expect.stringMatching(/^skipped: .*forbidden/),
+        configuration: expect.stringMatching(/^skipped: .*forbidden/),
+        namespaces: expect.stringMatching(/^ok/),
+        'dry-run': expect.stringMatching(/^ok/),
+      });
   });
 
   test('a namespace that is not opted in, is never selected, or does not exist', async () => {
     const plain = await namespace({});
-    expect(await doctor('-n', plain)).toMatchObject(broken('namespaces', `label namespace ${plain} podwire.io/inject=enabled`));
+    expect(await doctor('-n', plain)).toMatchObject(
+      broken('namespaces', `label namespace ${plain} podwire.io/inject=enabled`),
+    );
     expect(await doctor('-n', 'kube-system')).toMatchObject(broken('namespaces', /never selected/));
     expect(await doctor('-n', 'nowhere')).toMatchObject(broken('namespaces', /does not exist/));
   });
 
   test('a label whose value no selector takes, on a namespace or a pod', async () => {
     const odd = await namespace({ 'podwire.io/inject': 'Enabled' });
-    expect(await doctor('-A')).toMatchObject(broken('labels', `namespace ${odd} \\("Enabled"\\).*inject=enabled --overwrite`));
+    expect(await doctor('-A')).toMatchObject(
+      broken('labels', `namespace ${odd} \\("Enabled"\\).*inject=enabled --overwrite`),
+    );
     await kubectl('label', 'namespace', odd, 'podwire.io/inject-');
     const metadata = { name: 'odd', labels: { 'podwire.io/inject': 'yes' } };
     await api.create(`/api/v1/namespaces/${odd}/pods`, pod('true', { metadata, spec: { schedulerName: 'none' } }));
@@ -144,27 +164,31 @@ describe('with self-managed certificates and node facts', () => {
     await tamper(WEBHOOKS, 'podwire', (object) => {
       Object.assign(entry(object, 'namespace'), { failurePolicy, timeoutSeconds: 1 }).clientConfig.service.port = 444;
     });
-    await eventually().toMatchObject(broken('dry-run', words));
+    await expect.poll(doctor, SOON).toMatchObject(broken('dry-run', words));
   });
 
   test('node facts with no /bind entry', async () => {
     await tamper(WEBHOOKS, 'podwire', (object) => object.webhooks.pop());
-    await eventually().toMatchObject(broken('node-facts', /no entry for \/bind/));
+    await expect.poll(doctor, SOON).toMatchObject(broken('node-facts', /no entry for \/bind/));
   });
 
   test('a /bind entry whose calls are lost', async () => {
     await tamper(WEBHOOKS, 'podwire', (object) => {
       Object.assign(entry(object, 'bind'), { timeoutSeconds: 1 }).clientConfig.service.port = 444;
     });
-    await eventually().toMatchObject(broken('node-facts', /did not reach \/bind/));
+    await expect.poll(doctor, SOON).toMatchObject(broken('node-facts', /did not reach \/bind/));
   });
 
   test.each([
-    ['is not valid', ({ data }) => (data['config.yaml'] = 'dns:\n  ndot: 1'), /podwire\/podwire\/config.yaml:2: dns.ndot/],
+    [
+      'is not valid',
+      ({ data }) => (data['config.yaml'] = 'dns:\n  ndot: 1'),
+      /podwire\/podwire\/config.yaml:2: dns.ndot/,
+    ],
     ['is gone', null, /ConfigMap is gone/],
   ])('a configuration that %s', async (_name, change, words) => {
     await tamper(`${OWN}/configmaps`, 'podwire', change);
-    await eventually().toMatchObject(broken('configuration', words));
+    await expect.poll(doctor, SOON).toMatchObject(broken('configuration', words));
   });
 
   test('a configuration that the replicas have not loaded', async () => {
@@ -172,10 +196,14 @@ describe('with self-managed certificates and node facts', () => {
     onTestFinished(() => api.patch(`${OWN}/configmaps/podwire`, { data }));
     // The kubelet may happen to be quicker than doctor, so each try has a change of its own.
     const changed = async () => {
-      await api.patch(`${OWN}/configmaps/podwire`, { data: { 'config.yaml': `${data['config.yaml']}# ${Date.now()}\n` } });
+      await api.patch(`${OWN}/configmaps/podwire`, {
+        data: { 'config.yaml': `${data['config.yaml']}# ${Date.now()}\n` },
+      });
       return doctor();
     };
-    await expect.poll(changed).toMatchObject(broken('configuration', /is not what is loaded in podwire-.*rollout restart/));
+    await expect
+      .poll(changed)
+      .toMatchObject(broken('configuration', /is not what is loaded in podwire-.*rollout restart/));
   });
 
   test.each([
@@ -183,23 +211,27 @@ describe('with self-managed certificates and node facts', () => {
     ['selects no pod', ({ spec }) => (spec.selector = { app: 'other' }), /does not select them/],
   ])('a Service that %s', async (_name, change, words) => {
     await tamper(`${OWN}/services`, 'podwire', change);
-    await eventually().toMatchObject(broken('endpoints', words));
+    await expect.poll(doctor, SOON).toMatchObject(broken('endpoints', words));
   });
 
   test('no replicas, and what only a replica would mend', async () => {
     await scaleToZero();
-    await eventually().toMatchObject(broken('endpoints', /scaled to 0.*scale --replicas=2 deployment\/podwire/));
+    await expect
+      .poll(doctor, SOON)
+      .toMatchObject(broken('endpoints', /scaled to 0.*scale --replicas=2 deployment\/podwire/));
     await api.delete(`${OWN}/secrets/podwire-certificates`);
     expect((await doctor())['ca-bundle']).toMatch(/^failed: the Secret podwire\/podwire-certificates is missing/);
-    await api.patch(`${WEBHOOKS}/podwire`, [{ op: 'remove', path: '/webhooks/0/clientConfig/caBundle' }], { type: 'json' });
+    await api.patch(`${WEBHOOKS}/podwire`, [{ op: 'remove', path: '/webhooks/0/clientConfig/caBundle' }], {
+      type: 'json',
+    });
     expect((await doctor())['ca-bundle']).toMatch(/^failed: .* holds no certificate; a running replica mends this/);
   });
 
   test('a replica that cannot start', async () => {
     await scaleToZero();
-    await kubectl('-n', 'podwire', 'set', 'env', 'deployment/podwire', 'PODWIRE_HOST=192.0.2.1');
+    await kubectl('-n', 'podwire', 'set', 'env', 'deployment/podwire', 'PODWIRE_KUBECONFIG=/nowhere');
     await api.patch(DEPLOYMENT, { spec: { replicas: 1 } });
-    await eventually().toMatchObject(broken('endpoints', /is not ready \(.*cannot listen on 192.0.2.1/));
+    await expect.poll(doctor, SOON).toMatchObject(broken('endpoints', /is not ready \(.*nowhere/));
   });
 
   test('no installation at all', async () => {
@@ -211,17 +243,26 @@ describe('with self-managed certificates and node facts', () => {
 describe("with the operator's own certificate", () => {
   const HOSTS = ['podwire.podwire.svc'];
   const dataOf = ({ cert, key }) => ({ 'tls.crt': btoa(cert), 'tls.key': btoa(key) });
-  const useBundle = (pem) => tamper(WEBHOOKS, 'podwire', ({ webhooks }) => (webhooks[0].clientConfig.caBundle = btoa(pem)));
+  const useBundle = (pem) =>
+    tamper(WEBHOOKS, 'podwire', ({ webhooks }) => (webhooks[0].clientConfig.caBundle = btoa(pem)));
   const usePair = (pair) => tamper(`${OWN}/secrets`, 'own', (secret) => (secret.data = dataOf(pair)));
 
   beforeAll(async () => {
     const pair = await signedPair(HOSTS, days(-1, 3));
     await api.create('/api/v1/namespaces', { metadata: { name: 'podwire' } }).catch(() => {});
-    await api.apply(`${OWN}/secrets/own`, { apiVersion: 'v1', kind: 'Secret', data: dataOf(pair) }, { query: { force: true } });
+    await api.apply(
+      `${OWN}/secrets/own`,
+      { apiVersion: 'v1', kind: 'Secret', data: dataOf(pair) },
+      { query: { force: true } },
+    );
     await upgrade({
       replicas: 1,
       certificates: { mode: 'files', secretName: 'own', caBundle: pair.authority.cert },
-      config: { mode: 'observe', nodeFacts: { enabled: true }, namespaces: [{ match: 'old', clusterDomain: 'old.example' }] },
+      config: {
+        mode: 'observe',
+        nodeFacts: { enabled: true },
+        namespaces: [{ match: 'old', clusterDomain: 'old.example' }],
+      },
     });
     await settled();
     shop = await namespace();
@@ -229,7 +270,7 @@ describe("with the operator's own certificate", () => {
   });
 
   test('a cluster domain that nothing serves is broken; a near expiry and mode: observe are warnings', async () => {
-    await eventually().toMatchObject({
+    await expect.poll(doctor, SOON).toMatchObject({
       ...broken('cluster-domain', `uses old.example, but the kubelet's domain is ${CLUSTER_DOMAIN}`),
       'ca-bundle': expect.stringMatching(/^ok/),
       expiry: expect.stringMatching(/^warning: the certificate expires soon.*put a new tls.crt/),
@@ -239,7 +280,7 @@ describe("with the operator's own certificate", () => {
 
   test('a caBundle of another CA', async () => {
     await useBundle((await signedPair(HOSTS)).authority.cert);
-    await eventually().toMatchObject({
+    await expect.poll(doctor, SOON).toMatchObject({
       ...broken('ca-bundle', /did not sign the certificate in the Secret podwire\/own.*certificates.caBundle/),
       'dry-run': expect.stringMatching(/^failed: .*x509/),
     });
@@ -247,19 +288,21 @@ describe("with the operator's own certificate", () => {
 
   test('a certificate for another name', async () => {
     await usePair(await signedPair(['podwire.default.svc']));
-    await eventually().toMatchObject(broken('ca-bundle', /is not for podwire.podwire.svc/));
+    await expect.poll(doctor, SOON).toMatchObject(broken('ca-bundle', /is not for podwire.podwire.svc/));
   });
 
   test('a replica that may not read Nodes', async () => {
     await kubectl('delete', 'clusterrolebinding', '-l', 'app.kubernetes.io/name=podwire');
     await kubectl('delete', 'pods', '-n', 'podwire', '--all', '--wait=false');
-    await eventually().toMatchObject({ 'node-facts': expect.stringMatching(/^failed: the Nodes cannot be watched/) });
+    await expect
+      .poll(doctor, SOON)
+      .toMatchObject({ 'node-facts': expect.stringMatching(/^failed: the Nodes cannot be watched/) });
   });
 
   test('a certificate that has expired', async () => {
     await usePair(await signedPair(HOSTS, days(-3, -1)));
     await kubectl('delete', 'pods', '-n', 'podwire', '--all', '--wait=false');
-    await eventually().toMatchObject({
+    await expect.poll(doctor, SOON).toMatchObject({
       ...broken('endpoints', /is not ready \(.*the certificate expired/),
       expiry: expect.stringMatching(/^failed: the certificate expired at/),
     });

@@ -69,7 +69,9 @@ async function whyUnready({ client }: Examination, pod: ServerPod): Promise<stri
   const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
   if (unscheduled) return `not scheduled: ${unscheduled.message}`;
   if (containerStatuses.length === 0) return 'not started';
-  return containerStatuses.flatMap(whyStopped)[0] ?? askReplica(client, pod, 'readyz').then(() => 'starting', messageOf);
+  return (
+    containerStatuses.flatMap(whyStopped)[0] ?? askReplica(client, pod, 'readyz').then(() => 'starting', messageOf)
+  );
 }
 
 /** What is wrong with the replicas, if anything is. */
