@@ -42,6 +42,7 @@ function regionsOf(text: string, splices: readonly Splice[]): Region[] {
 }
 
 function compare(text: string, { start, end, splices }: Region): string[] {
+  if (start === end) return splices.flatMap((splice) => linesOf(splice.text)).map((line) => `+${line}`);
   const before = text.slice(start, end);
   const moved = splices.map((splice) => ({ ...splice, start: splice.start - start, end: splice.end - start }));
   return diffArrays(linesOf(before), linesOf(applySplices(before, moved))).flatMap(({ added, removed, value }) =>
@@ -72,7 +73,7 @@ export function unifiedDiff(name: string, text: string, splices: readonly Splice
     position = start;
     const header = `@@ -${line},${without('+')} +${line + gained},${without('-')} @@`;
     gained += without('-') - without('+');
-    return [header, ...lines.map((one) => one.replace(/[^\t]+/g, printable))];
+    return [header, ...lines.map((one) => (/[^ -~]/.test(one) ? one.replace(/[^\t]+/g, printable) : one))];
   });
   return body.length > 0 ? [`--- ${name}`, `+++ ${name}`, ...body] : [];
 }

@@ -38,8 +38,6 @@ export interface Manifest {
 export interface PreviewedDocument {
   source: SourceDocument;
   manifests: Manifest[];
-  /** The document's value with every patch applied; the same object if there is none. */
-  patched: unknown;
 }
 
 export const badNamespace = (name: string): string =>
@@ -93,14 +91,23 @@ function toManifest(object: Fields, path: Path, settings: PreviewSettings): Mani
   };
 }
 
-export function withPatch(value: unknown, patch: Operation[]): unknown {
+function withPatch(value: unknown, patch: Operation[]): unknown {
   return patch.length > 0 ? jsonPatch.applyPatch(structuredClone(value), patch).newDocument : value;
 }
+
+export const patchedObject = ({ object, patch }: Manifest): unknown => withPatch(object, patch);
+
+/** The document's value with every patch applied; the same object if there is none. */
+export const patchedValue = ({ source, manifests }: PreviewedDocument): unknown =>
+  withPatch(
+    source.value,
+    manifests.flatMap(({ path, patch }) => within(path, patch)),
+  );
 
 /** Throws an InputError of the form `file:line: cause`. */
 export function previewDocument(source: SourceDocument, file: string, settings: PreviewSettings): PreviewedDocument {
   const { value } = source;
-  if (value === null) return { source, manifests: [], patched: value };
+  if (value === null) return { source, manifests: [] };
   if (!isRecord(value)) {
     const advice = Array.isArray(value)
       ? 'put "---" between objects, or make them the items of a List'
@@ -115,8 +122,7 @@ export function previewDocument(source: SourceDocument, file: string, settings: 
       const line = source.lineOf([...bad.path, 'metadata', 'namespace']);
       throw new InputError(`${file}:${line}: ${badNamespace(bad.namespace ?? '')}`);
     }
-    const patch = manifests.flatMap((manifest) => within(manifest.path, manifest.patch));
-    return { source, manifests, patched: withPatch(value, patch) };
+    return { source, manifests };
   } catch (error) {
     if (!(error instanceof ShapeError)) throw error;
     const advice = /a string, not a (?:number|boolean|bigint)/.test(error.problem) ? '; put it in quotes' : '';

@@ -4,7 +4,7 @@ import { YamlFault } from '../config/yaml-syntax.ts';
 import { readYaml, type YamlTree } from '../config/yaml-values.ts';
 import { InputError } from '../pod/input-error.ts';
 import { unifiedDiff } from './diff.ts';
-import { type Manifest, type PreviewedDocument, withPatch } from './manifests.ts';
+import { type Manifest, type PreviewedDocument, patchedObject, patchedValue } from './manifests.ts';
 import { hasMembers, KUBECTL_STYLE, toBlock, toJson } from './render.ts';
 import { rewrite } from './rewrite.ts';
 import { applySplices, type Splice } from './splices.ts';
@@ -17,7 +17,9 @@ export interface PreviewedFile {
 /** Gives the output in pieces. */
 type Output = (files: Iterable<PreviewedFile>) => Iterable<string>;
 
-function toYaml({ source: { tree, text, value }, patched }: PreviewedDocument): string {
+function toYaml(document: PreviewedDocument): string {
+  const { tree, text, value } = document.source;
+  const patched = patchedValue(document);
   if (!tree) return hasMembers(patched) ? toBlock(patched, 0, KUBECTL_STYLE) : '{}\n';
   const written = patched === value ? text : applySplices(tree.text, rewrite(tree, value, patched));
   return written === '' || written.endsWith('\n') ? written : `${written}\n`;
@@ -47,7 +49,9 @@ const diff: Output = function* (files) {
   for (const { name, documents } of files) {
     let text = '';
     const splices: Splice[] = [];
-    for (const { source, patched } of documents) {
+    for (const document of documents) {
+      const { source } = document;
+      const patched = patchedValue(document);
       const tree = patched === source.value ? undefined : treeOf(source, name);
       text += source.separator;
       for (const splice of tree ? rewrite(tree, source.value, patched) : []) {
@@ -91,8 +95,6 @@ const asJson = (form: JsonForm): Output =>
     yield* items;
     yield (items.length > 0 ? form.newline.slice(0, -2) : '') + form.close;
   };
-
-const patchedObject = ({ object, patch }: Manifest): unknown => withPatch(object, patch);
 
 const json = asJson({
   alone: patchedObject,

@@ -10,6 +10,7 @@ const INVISIBLE = /[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\
 
 /** A string in JSON, which is YAML too. */
 function quoted(text: string): string {
+  if (!/[^ -~]/.test(text)) return JSON.stringify(text);
   return JSON.stringify(text.replace(/\p{Cs}/gu, '\ufffd')).replace(
     INVISIBLE,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
