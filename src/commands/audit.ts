@@ -49,7 +49,7 @@ export async function run(flags: AuditFlags): Promise<number> {
   let result: Audit;
   try {
     result = await audit(client, {
-      namespace: flags.allNamespaces ? undefined : (flags.namespace ?? client.namespace),
+      namespace: flags.allNamespaces ? undefined : flags.namespace || client.namespace,
       configFile,
       kubectl: kubectlFor(flags),
       onProgress: (pods) => showProgress(`Read ${counted(pods, 'pod')}...`),

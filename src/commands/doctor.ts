@@ -32,10 +32,9 @@ function toLines({ checks, firstBroken }: Diagnosis): string[] {
 }
 
 export async function run(flags: DoctorFlags): Promise<number> {
-  const { namespace, allNamespaces = false } = flags;
   const diagnosis = await doctor(await connect(flags), {
-    namespace,
-    allNamespaces,
+    namespace: flags.namespace || undefined,
+    allNamespaces: flags.allNamespaces ?? false,
     kubectl: kubectlFor(flags),
     now: Date.now(),
   });

@@ -252,7 +252,7 @@ describe("with the operator's own certificate", () => {
     await api.create('/api/v1/namespaces', { metadata: { name: 'podwire' } }).catch(() => {});
     await api.apply(
       `${OWN}/secrets/own`,
-      { apiVersion: 'v1', kind: 'Secret', data: dataOf(pair) },
+      { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'own' }, data: dataOf(pair) },
       { query: { force: true } },
     );
     await upgrade({

@@ -150,6 +150,14 @@ test('one replica that is not ready, beside one that is, is a warning with its c
   );
 });
 
+test('a replica that crashes is quoted by its error, wherever in its log that stands', async () => {
+  const cluster = await installedCluster();
+  const lastState = { terminated: { message: '{"msg":"first"}\npodwire: cannot read the key\n{"msg":"last"}\n' } };
+  const status = { containerStatuses: [{ state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState }] };
+  cluster.change('/api/v1/namespaces/platform/pods/wire-1', (pod) => (pod.status = status));
+  expect((await examine(cluster)).endpoints).toContain('(CrashLoopBackOff: podwire: cannot read the key)');
+});
+
 test('a second webhook configuration is a warning', async () => {
   const cluster = await installedCluster();
   cluster.change(`${WEBHOOKS}/zz-wire`, ({ metadata }) => (metadata.name = 'copy'));

@@ -43,7 +43,8 @@ export const namespaces: Check = async (examination) => {
 
 export const labels: Check = async (examination) => {
   const { client, kubectl, namespace } = examination;
-  const isOdd = (object: Named): boolean => !VALUES.includes(labelOf(object) ?? 'enabled');
+  const isOdd = (object: Named): boolean =>
+    !object.metadata.deletionTimestamp && !VALUES.includes(labelOf(object) ?? 'enabled');
   const describe = (odd: Named[]): string =>
     `no selector takes the value of ${INJECT} on ${someOf(odd.map((one) => `${titleOf(one)} (${quote(labelOf(one) ?? '')})`))}`;
   const titleOf = ({ metadata: { namespace, name } }: Named): string =>

@@ -60,7 +60,9 @@ export const webhook: Check = async ({ installation, kubectl }) => {
 /** Why a container does not run, in its own last words where it left any. */
 function whyStopped({ state, lastState }: ContainerStatus): string[] {
   const stopped = state?.waiting ?? state?.terminated;
-  const lastWords = (state?.terminated ?? lastState?.terminated)?.message?.trim().split('\n').at(-1);
+  const log = (state?.terminated ?? lastState?.terminated)?.message?.trim().split('\n') ?? [];
+  // The log mixes standard output and standard error in no sure order.
+  const lastWords = log.find((line) => /^podwire: |^[\w ]*error\b/i.test(line)) ?? log.at(-1);
   return stopped ? [[stopped.reason, lastWords ?? stopped.message].filter(Boolean).join(': ')] : [];
 }
 
