@@ -1,9 +1,12 @@
 import { applyPatch } from 'diff';
+import fc from 'fast-check';
 import jsonPatch from 'fast-json-patch';
 import { describe, expect, test } from 'vitest';
-import { parse, parseAllDocuments } from 'yaml';
+import { parse, parseAllDocuments, stringify } from 'yaml';
 import { parseConfig } from '../../src/config/config.ts';
+import { readDocuments } from '../../src/config/yaml.ts';
 import { preview } from '../../src/preview/preview.ts';
+import { pods, runs } from '../support/generated-pods.ts';
 
 function run(texts, { config = 'env: [POD_IP]', ...options } = {}) {
   const files = [texts].flat().map((text) => ({ name: 'app.yaml', bytes: Buffer.from(text) }));
@@ -71,6 +74,29 @@ describe('YAML', () => {
 
   test('is not changed by a second preview', () => {
     expect(run(WIRED).text).toBe(WIRED);
+  });
+
+  test('means what the JSON does, keeps a comment and is settled, for any pod in any style', () => {
+    const config = 'dns: {qualifyNames: true, options: [rotate]}';
+    const styles = fc.record({
+      indent: fc.constantFrom(2, 4),
+      indentSeq: fc.boolean(),
+      collectionStyle: fc.constantFrom('any', 'any', 'flow'),
+      defaultStringType: fc.constantFrom('QUOTE_DOUBLE', 'QUOTE_SINGLE', 'BLOCK_LITERAL'),
+    });
+    const property = fc.property(pods, styles, (generated, style) => {
+      // Shared lists become anchors and aliases.
+      const [first, ...others] = generated.spec.containers;
+      for (const other of others) other.env ??= first.env;
+      const source = `# kept\n${stringify(generated, { ...style, defaultKeyType: 'PLAIN', version: '1.1' })}`;
+      // This library writes some control characters as they are, which kubectl refuses.
+      fc.pre(!/[^\P{Cc}\n\t]/u.test(source));
+      const { text } = run(source, { config });
+      expect(readDocuments(Buffer.from(text), 'out.yaml')[0].value).toEqual(json(source, { config }));
+      expect(text).toMatch(/^# kept/);
+      expect(run(text, { config }).text).toBe(text);
+    });
+    fc.assert(property, runs(200));
   });
 
   test('keeps files apart, and writes JSON as YAML', () => {
