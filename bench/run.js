@@ -43,7 +43,10 @@ report('start to ready, ms', await inTurns(starters, timeStart));
 const servers = [await starters[0](), await starters[1]()];
 for (const size of ['small', 'large']) {
   for (const server of servers) await load(server, reviewFile(size), 3);
-  report(`CPU a ${size} review, µs`, await inTurns(servers, async (server) => (await load(server, reviewFile(size), 1)).cpu));
+  report(
+    `CPU a ${size} review, µs`,
+    await inTurns(servers, async (server) => (await load(server, reviewFile(size), 1)).cpu),
+  );
 }
 report('peak memory, MiB', [servers.map((server) => server.peakMiB())]);
 for (const server of servers) await server.stop();

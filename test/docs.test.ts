@@ -39,7 +39,9 @@ test('the reference has every variable and fact', () => {
 
 test('the reference has every configuration key, and shows the real defaults', () => {
   const keysOf = ({ properties }) =>
-    Object.entries(properties).flatMap(([key, { anyOf }]) => (anyOf?.[0].properties ? keysOf(anyOf[0]).map((inner) => `${key}.${inner}`) : key));
+    Object.entries(properties).flatMap(([key, { anyOf }]) =>
+      anyOf?.[0].properties ? keysOf(anyOf[0]).map((inner) => `${key}.${inner}`) : key,
+    );
   expect(names('configuration', 'Key')).toEqual(keysOf(configJsonSchema()));
 
   const shown = configOf(/```yaml\n(.*?)```/s.exec(read('docs/configuration.md'))[1]).profile;
@@ -56,7 +58,15 @@ test.each(['serve', 'preview', 'doctor', 'audit', 'register'])('%s --help has an
 });
 
 test.each(PAGES)('every link in %s leads somewhere', (page) => {
-  const anchorsIn = (file) => read(file).match(/^#+ .*/gm).map((line) => line.toLowerCase().replace(/^#+ |[^\w -]/g, '').replaceAll(' ', '-'));
+  const anchorsIn = (file) =>
+    read(file)
+      .match(/^#+ .*/gm)
+      .map((line) =>
+        line
+          .toLowerCase()
+          .replace(/^#+ |[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
   const broken = [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
     const file = path ? join(dirname(page), path) : page;
     return !existsSync(file) || (anchor && !anchorsIn(file).includes(anchor));

@@ -17,7 +17,10 @@ export async function stubCluster(lists = {}) {
   async function answer(request, path, query) {
     if (request.method === 'PATCH') {
       const [patch, old] = [await json(request), objects.get(path)];
-      objects.set(path, Array.isArray(patch) ? jsonPatch.applyPatch(old, patch).newDocument : { ...old, ...patch, metadata });
+      objects.set(
+        path,
+        Array.isArray(patch) ? jsonPatch.applyPatch(old, patch).newDocument : { ...old, ...patch, metadata },
+      );
     }
     if (path.includes('/podwire')) return JSON.stringify(objects.get(path));
     const items = lists[path] ?? [];
@@ -27,19 +30,26 @@ export async function stubCluster(lists = {}) {
     return `{"metadata":${JSON.stringify(page)},"items":[${items.slice(start, end).join()}]}`;
   }
 
-  const server = https.createServer({ cert: readFileSync(files.certFile), key: readFileSync(files.keyFile) }, async (request, response) => {
-    const { pathname, searchParams } = new URL(request.url, 'https://localhost');
-    if (searchParams.has('watch')) return response.flushHeaders();
-    const body = await answer(request, pathname, searchParams);
-    response.writeHead(body ? 200 : 404).end(body ?? '{}');
-  });
+  const server = https.createServer(
+    { cert: readFileSync(files.certFile), key: readFileSync(files.keyFile) },
+    async (request, response) => {
+      const { pathname, searchParams } = new URL(request.url, 'https://localhost');
+      if (searchParams.has('watch')) return response.flushHeaders();
+      const body = await answer(request, pathname, searchParams);
+      response.writeHead(body ? 200 : 404).end(body ?? '{}');
+    },
+  );
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
 
   const kubeconfig = join(scratch, 'kubeconfig');
   const cluster = { server: `https://127.0.0.1:${server.address().port}`, 'certificate-authority': files.caFile };
   writeFileSync(
     kubeconfig,
-    JSON.stringify({ 'current-context': 'stub', clusters: [{ name: 'stub', cluster }], contexts: [{ name: 'stub', context: { cluster: 'stub' } }] }),
+    JSON.stringify({
+      'current-context': 'stub',
+      clusters: [{ name: 'stub', cluster }],
+      contexts: [{ name: 'stub', context: { cluster: 'stub' } }],
+    }),
   );
   return ['--kubeconfig', kubeconfig, '--tls-secret', 'podwire-certificates'];
 }

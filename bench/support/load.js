@@ -6,9 +6,19 @@ export const reviewFile = (size) => join(import.meta.dirname, `../${size}.review
 
 /** Loads a server from the second core as the API server would: HTTP/1.1 and TLS, on 16 kept-alive connections. */
 export async function load(server, file, seconds) {
-  const wrk = ['wrk', '-t1', '-c16', `-d${seconds}s`, '-s', join(import.meta.dirname, 'load.lua'), `${server.url}/mutate`];
+  const wrk = [
+    'wrk',
+    '-t1',
+    '-c16',
+    `-d${seconds}s`,
+    '-s',
+    join(import.meta.dirname, 'load.lua'),
+    `${server.url}/mutate`,
+  ];
   const before = server.cpu();
-  const { stdout } = await promisify(execFile)('taskset', ['-c', '1', ...wrk], { env: { ...process.env, REVIEW: file } }).catch((error) => {
+  const { stdout } = await promisify(execFile)('taskset', ['-c', '1', ...wrk], {
+    env: { ...process.env, REVIEW: file },
+  }).catch((error) => {
     throw new Error(`the benchmark needs wrk and two cores: ${error.stderr}`);
   });
   const { requests, errors, p99 } = JSON.parse(stdout.trim().split('\n').at(-1));

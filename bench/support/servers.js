@@ -37,13 +37,16 @@ export async function until(what, check, pauseMs = 2) {
 async function start(args) {
   const logFile = join(scratch, `${started++}.log`);
   const began = performance.now();
-  const child = spawn('taskset', ['-c', '0', process.execPath, ...args], { stdio: ['ignore', openSync(logFile, 'a'), 'inherit'] });
+  const child = spawn('taskset', ['-c', '0', process.execPath, ...args], {
+    stdio: ['ignore', openSync(logFile, 'a'), 'inherit'],
+  });
   children.add(child);
   const line = await until('a port', () => /^.*"listening".*$/m.exec(readFileSync(logFile, 'utf8'))?.[0]);
   const { port, opsPort } = JSON.parse(line);
   const ops = (path) => fetch(`http://127.0.0.1:${opsPort}${path}`);
   if (opsPort) await until('readiness', async () => (await ops('/readyz')).ok);
-  const status = (key) => Number(new RegExp(`${key}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) / 1024;
+  const status = (key) =>
+    Number(new RegExp(`${key}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) / 1024;
   return {
     startMs: performance.now() - began,
     url: `https://127.0.0.1:${port}`,
@@ -52,7 +55,11 @@ async function start(args) {
     residentMiB: () => status('VmRSS'),
     /** Of every thread, in microseconds. */
     cpu: () =>
-      readdirSync(`/proc/${child.pid}/task`).reduce((sum, task) => sum + Number.parseInt(readFileSync(`/proc/${child.pid}/task/${task}/schedstat`, 'utf8'), 10) / 1000, 0),
+      readdirSync(`/proc/${child.pid}/task`).reduce(
+        (sum, task) =>
+          sum + Number.parseInt(readFileSync(`/proc/${child.pid}/task/${task}/schedstat`, 'utf8'), 10) / 1000,
+        0,
+      ),
     metric: async (name) => Number(new RegExp(`^${name} (.*)$`, 'm').exec(await (await ops('/metrics')).text())?.[1]),
     async stop() {
       child.kill('SIGINT');
@@ -65,4 +72,13 @@ async function start(args) {
 export const startFloor = () => start([join(import.meta.dirname, 'floor.js'), files.certFile, files.keyFile]);
 
 export const startPodwire = (flags, nodeFlags = []) =>
-  start([...nodeFlags, join(import.meta.dirname, '../../dist/main.js'), 'serve', '--port', '0', '--ops-port', '0', ...flags]);
+  start([
+    ...nodeFlags,
+    join(import.meta.dirname, '../../dist/main.js'),
+    'serve',
+    '--port',
+    '0',
+    '--ops-port',
+    '0',
+    ...flags,
+  ]);

@@ -11,7 +11,10 @@ function shown(input: unknown): string {
 }
 
 const mustBe = (expected: string) => ({
-  error: ({ input }: { input?: unknown }) => `must be ${expected}, not ${shown(input)}`,
+  error({ input, expected: type }: { input?: unknown; expected?: unknown }) {
+    const quoted = (type === 'number' || type === 'boolean') && /^(?:\d+|true|false)$/.test(String(input));
+    return `must be ${expected}, not ${shown(input)}${quoted && typeof input === 'string' ? '; write it without quotes' : ''}`;
+  },
 });
 
 function text(pattern: RegExp, expected: string, maxLength = MAX_DOMAIN_LENGTH) {

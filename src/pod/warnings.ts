@@ -17,6 +17,7 @@ const MESSAGES = {
   'service-key-unusable': (key: string, why: string) => `${clip(key, 52)} is left out: ${why}`,
   'probe-uses-variable': (name: string, container: string) =>
     `podwire leaves ${clip(name, 20)} out of ${quote(container, 20)}: an exec probe names it, and would get nothing`,
+  'too-many-containers': () => 'podwire adds no variables: with so many containers the pod could not be stored',
   'link-in-use': (variable: string, service: string) =>
     `podwire keeps service links for ${clip(variable, 40)}; use the DNS name ${clip(service, 28)}`,
   'link-missing': (variable: string, service: string) =>

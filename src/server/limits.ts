@@ -8,7 +8,7 @@ export const LIMITS = {
   ordinaryBytes: 64 * 1024,
   depth: 1000,
   /** Parsed, a value takes up to 40 times the bytes that spell it. */
-  values: 1_500_000,
+  values: 1_000_000,
   /** Of bodies that are still arriving. The difference is kept for ordinary ones. */
   largeBytesInFlight: 40 * MiB,
   bytesInFlight: 48 * MiB,

@@ -21,6 +21,7 @@ import {
   runPod,
   until,
   variables,
+  webhookPods,
 } from './lab.ts';
 
 let shop;
@@ -117,10 +118,14 @@ test('a wired pod can be updated, lose a finalizer and be deleted', async () => 
   await expect.poll(() => api.get(path).catch(({ status }) => status)).toBe(404);
 });
 
-test('a review of 8 MB is answered', async () => {
-  expect(isWired(await dryRun(shop, pod('true', { container: { args: Array(14).fill('<'.repeat(100_000)) } })))).toBe(
-    true,
-  );
+test("the largest reviews are answered within the chart's memory limit", async () => {
+  // Nearly the 3 MiB that the API server takes, which it spells with six bytes each in the review.
+  const largest = pod('true', { container: { args: Array(31).fill('<'.repeat(100_000)) } });
+  for (let round = 0; round < 3; round++) {
+    expect((await Promise.all([dryRun(shop, largest), dryRun(shop, largest)])).map(isWired)).toEqual([true, true]);
+  }
+  const restarts = (await webhookPods()).map(({ status }) => status.containerStatuses[0].restartCount);
+  expect(restarts).toEqual([0, 0]);
 });
 
 /** A webhook that runs after podwire, and puts a container in front. */

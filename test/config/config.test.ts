@@ -17,7 +17,7 @@ test.each([
   ['mode: apply\ndns:\n  ndot: 1', 'config.yaml:3: dns.ndot is not a known key; did you mean ndots?'],
   ['mode: dry-run', 'config.yaml:1: mode must be apply or observe, not "dry-run"'],
   ['dns: { ndots: 16 }', 'config.yaml:1: dns.ndots must be a number from 0 to 15, not 16'],
-  ['dns: { ndots: "2" }', 'config.yaml:1: dns.ndots must be a number from 0 to 15, not "2"'],
+  ['dns: { ndots: "2" }', 'config.yaml:1: dns.ndots must be a number from 0 to 15, not "2"; write it without quotes'],
   ['dns: false', 'config.yaml:1: dns must be a map, not false'],
   ['env: POD_IP', 'config.yaml:1: env must be a list, not "POD_IP"'],
   [

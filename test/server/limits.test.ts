@@ -28,7 +28,7 @@ test('a chunked body is refused once it is too large, and the next review is ans
 
 test.each([
   ['nested too deep', '['.repeat(50_000) + ']'.repeat(50_000), 'the body is nested deeper than 1000 levels'],
-  ['of too many values', `[${'{},'.repeat(800_000)}{}]`, 'the body holds more than 1500000 values'],
+  ['of too many values', `[${'{},'.repeat(800_000)}{}]`, 'the body holds more than 1000000 values'],
 ])('a body %s is refused', async (_what, extra, message) => {
   expect(await (await webhook()).post('/mutate', withExtra(extra))).toMatchObject({ status: 413, body: { message } });
 });

@@ -65,13 +65,11 @@ export function mayHoldName(text: string, namespace: string): boolean {
   return lower.includes('.svc') || lower.includes(`.${namespace}`);
 }
 
-export function findShortNames(text: string, scope: Scope): ShortName[] {
-  const names: ShortName[] = [];
+export function eachShortName(text: string, scope: Scope, visit: (name: ShortName) => void): void {
   wordsIn(text, scope.values, (word) => {
     const name = asShortName(text, word, scope);
-    if (name) names.push(name);
+    if (name) visit(name);
   });
-  return names;
 }
 
 function asShortName(text: string, { start, end, expanded }: Word, scope: Scope): ShortName | undefined {

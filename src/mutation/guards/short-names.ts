@@ -4,7 +4,7 @@ import type { Container } from '../../pod/types.ts';
 import { MAX_STRING_BYTES } from '../../pod/variables.ts';
 import { type Edit, type Path, set } from '../edits.ts';
 import type { Settings, Slot } from '../settings.ts';
-import { asNamePart, findShortNames, mayHoldName, type ShortName } from './name-scan.ts';
+import { asNamePart, eachShortName, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
 import { eachCommandText } from './texts.ts';
 
 export interface ShortNames {
@@ -34,13 +34,11 @@ function scanContainer(slot: Slot, settings: Settings, namespace: string, qualif
 
   /** Gives the text as it will be. Only text with a `path` can be qualified. */
   function scan(text: string, path?: Path): string {
-    const names = findShortNames(text, scope);
-    const result = qualify && path ? qualified(text, names, clusterDomain) : text;
+    const result = qualify && path ? qualified(text, scope) : text;
     if (path && result !== text) found.edits.push(set([...slot.path, ...path], result));
-    for (const name of names) {
-      const mended = name.endsInSvc && result !== text;
-      if (!mended && name.dots > (found.longest?.dots ?? 0)) found.longest = name;
-    }
+    eachShortName(result, scope, (name) => {
+      if (name.dots > (found.longest?.dots ?? 0)) found.longest = name;
+    });
     return result;
   }
 
@@ -80,9 +78,12 @@ function references(container: Container): { referenced: Set<string>; continued:
 }
 
 /** The text with the domain after each `.svc` name, unless it would then be too long to start a process with. */
-function qualified(text: string, names: ShortName[], domain: string): string {
-  const ends = names.filter((name) => name.endsInSvc).map((name) => name.end);
+function qualified(text: string, scope: Scope): string {
+  const suffix = `.${scope.clusterDomain}`;
+  // A variable's name counts too.
   const room = MAX_STRING_BYTES - 256 - Buffer.byteLength(text);
-  if (ends.length === 0 || ends.length * (domain.length + 1) > room) return text;
-  return [0, ...ends].map((start, index) => text.slice(start, ends[index])).join(`.${domain}`);
+  const ends: number[] = [];
+  if (room > 0) eachShortName(text, scope, ({ endsInSvc, end }) => endsInSvc && ends.push(end));
+  if (ends.length === 0 || ends.length * suffix.length > room) return text;
+  return [0, ...ends].map((start, index) => text.slice(start, ends[index])).join(suffix);
 }

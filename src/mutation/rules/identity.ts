@@ -6,11 +6,17 @@ import { type Edit, prepend } from '../edits.ts';
 import { execProbeNames } from '../guards/exec-probes.ts';
 import type { Outcome, Rule } from '../rule.ts';
 
+/** More than this alone would pass the 1.5 MiB that etcd stores of an object. */
+const MAX_DEFINITIONS = 50_000;
+
 /** Every container gets the chosen variables before its own, so that `$(POD_IP)` in them expands. */
 export const identity: Rule = (_subject, { slots, variables, nodeFacts, clusterDomain }) => {
   const { source } = variables;
   const wanted = variables.value.filter((name) => nodeFacts.enabled || !nodeFacts.facts.has(name));
   if (wanted.length === 0) return [{ code: 'not-asked', source }];
+  if (slots.length * wanted.length > MAX_DEFINITIONS) {
+    return [{ code: 'not-asked', source: 'spec', warnings: [warning('too-many-containers')] }];
+  }
 
   const edits: Edit[] = [];
   const added = new Set<string>();

@@ -1,0 +1,128 @@
+// The time that podwire adds to a dry-run pod create, beside a MutatingAdmissionPolicy that sets the same variables,
+// links and ndots. Run it as root: npm run build && test/lab/cluster ensure && test/lab/cluster run node bench/admission.js
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import { parse } from 'yaml';
+import { reviewFile } from './support/load.js';
+import { files, MACHINE, median, startFloor, startPodwire, TLS_FILES, until } from './support/servers.js';
+
+const CREATES = 1000;
+const WARM_UP = 300;
+
+const kubeconfig = process.env.KUBECONFIG && parse(readFileSync(process.env.KUBECONFIG, 'utf8'));
+if (kubeconfig?.['current-context'] !== 'lab') throw new Error('run this inside the lab: see the first lines');
+const [[{ cluster }], [{ user }]] = [kubeconfig.clusters, kubeconfig.users];
+const [ca, cert, key] = [cluster['certificate-authority'], user['client-certificate'], user['client-key']].map((file) =>
+  readFileSync(file),
+);
+const agent = new https.Agent({ keepAlive: true, ca, cert, key });
+
+const VARIANTS = ['nothing', 'floor', 'podwire', 'policy'];
+const nameOf = (variant) => `bench-${variant}-${process.pid}`;
+const object = (version, kind, variant, rest) => ({
+  apiVersion: `admissionregistration.k8s.io/${version}`,
+  kind,
+  metadata: { name: nameOf(variant) },
+  ...rest,
+});
+const rules = [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['CREATE'] }];
+const selecting = (variant) => ({
+  namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': nameOf(variant) } },
+});
+
+function webhook(variant, { url }) {
+  const clientConfig = { url: `${url}/mutate`, caBundle: readFileSync(files.caFile, 'base64') };
+  const entry = {
+    name: 'bench.podwire.io',
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    reinvocationPolicy: 'IfNeeded',
+  };
+  return object('v1', 'MutatingWebhookConfiguration', variant, {
+    webhooks: [{ ...entry, clientConfig, rules, ...selecting(variant) }],
+  });
+}
+
+/** As JSON patches, since an ApplyConfiguration may not set a fieldRef. It has no guards. */
+function policy() {
+  const variables = Object.entries({
+    POD_IP: 'status.podIP',
+    NODE_IP: 'status.hostIP',
+    NODE_NAME: 'spec.nodeName',
+  }).map(([name, path]) => `{"name": dyn("${name}"), "valueFrom": dyn({"fieldRef": {"fieldPath": "${path}"}})}`);
+  const add = (path, value) => `JSONPatch{op: "add", path: ${path}, value: ${value}}`;
+  function each(list) {
+    const env = `"/spec/${list}/" + string(i) + "/env"`;
+    const inFront = variables.map((value, index) => add(`${env} + "/${index}"`, value));
+    const patches = `has(c.env) ? [${inFront.join()}] : [${add(env, `[${variables.join()}]`)}]`;
+    return `(has(object.spec.${list}) ? object.spec.${list}.transformList(i, c, ${patches}).flatten() : [])`;
+  }
+  const others = [
+    add('"/spec/enableServiceLinks"', false),
+    add('"/spec/dnsConfig"', '{"options": [{"name": "ndots", "value": "2"}]}'),
+  ];
+  const expression = `${each('containers')} + ${each('initContainers')} + [${others.join()}]`;
+  const spec = {
+    matchConstraints: { resourceRules: rules, ...selecting('policy') },
+    // A second call would add the variables again.
+    reinvocationPolicy: 'Never',
+    mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression } }],
+  };
+  return [
+    object('v1beta1', 'MutatingAdmissionPolicy', 'policy', { spec }),
+    object('v1beta1', 'MutatingAdmissionPolicyBinding', 'policy', { spec: { policyName: nameOf('policy') } }),
+  ];
+}
+
+async function create(variant, pod) {
+  const url = `${cluster.server}/api/v1/namespaces/${nameOf(variant)}/pods?dryRun=All`;
+  const began = performance.now();
+  const request = https.request(url, { method: 'POST', agent, headers: { 'content-type': 'application/json' } });
+  const [response] = await once(request.end(pod), 'response');
+  const answer = await text(response);
+  const ms = performance.now() - began;
+  const asExpected =
+    response.statusCode === 201 && answer.includes('status.hostIP') === ['podwire', 'policy'].includes(variant);
+  return { ms, fault: asExpected ? undefined : `${variant}: ${answer.slice(0, 500)}` };
+}
+
+const [floor, podwire] = [await startFloor(), await startPodwire(TLS_FILES)];
+const namespaces = VARIANTS.map((variant) => ({
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name: nameOf(variant) },
+}));
+const items = [...namespaces, webhook('floor', floor), webhook('podwire', podwire), ...policy()];
+const kubectl = (...args) =>
+  execFileSync('kubectl', [...args, '-f', '-'], { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
+
+const rows = {};
+try {
+  kubectl('create');
+  for (const size of ['small', 'large']) {
+    const { metadata, ...rest } = JSON.parse(readFileSync(reviewFile(size), 'utf8')).request.object;
+    const pod = JSON.stringify({ ...rest, metadata: { ...metadata, namespace: undefined, managedFields: undefined } });
+    for (const variant of VARIANTS) await until(variant, async () => !(await create(variant, pod)).fault, 200);
+
+    const times = VARIANTS.map(() => []);
+    for (let count = -WARM_UP * VARIANTS.length; count < CREATES * VARIANTS.length; count++) {
+      // The order turns, so that no variant always follows the same other.
+      const index = Math.abs(count + Math.floor(count / VARIANTS.length)) % VARIANTS.length;
+      const { ms, fault } = await create(VARIANTS[index], pod);
+      if (fault) throw new Error(fault);
+      if (count >= 0) times[index].push(ms);
+    }
+    const [base, ...others] = times.map(median);
+    const added = others.map((ms, index) => [`added by ${VARIANTS[index + 1]}`, Number((ms - base).toFixed(2))]);
+    rows[size] = { 'with nothing': Number(base.toFixed(2)), ...Object.fromEntries(added) };
+  }
+} finally {
+  kubectl('delete', '--ignore-not-found', '--wait=false');
+}
+await Promise.all([floor.stop(), podwire.stop()]);
+agent.destroy();
+console.log(`${MACHINE}; milliseconds, the median of ${CREATES} creates`);
+console.table(rows);
