@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { slimClient } from './slim-client.js';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
@@ -34,6 +35,7 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.20',
+  plugins: [slimClient],
   metafile: true,
   logLevel: 'warning',
   // The libraries that are CommonJS call require() for Node's own modules.
