@@ -35,11 +35,12 @@ export function mutate(subject: Subject): Mutation {
   const edits: Edit[] = [];
   const warnings: Warning[] = [];
   for (const [rule, decide] of RULES) {
-    for (const { code, source, detail, edits: own = [], warnings: warned = [] } of decide(subject, settings)) {
-      decisions.push({ rule, code, changed: own.length > 0, source, detail });
-      for (const edit of own) edits.push(edit);
+    for (const outcome of decide(subject, settings)) {
+      const { code, source, detail } = outcome;
+      decisions.push({ rule, code, changed: outcome.edits !== undefined, source, detail });
+      outcome.edits?.forEach((edit) => edits.push(edit));
       // One rule's warnings must not crowd out another's.
-      warnings.push(...warned.slice(0, 3));
+      if (outcome.warnings?.length) warnings.push(...outcome.warnings.slice(0, 3));
     }
   }
 

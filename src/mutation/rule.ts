@@ -6,6 +6,7 @@ import type { Subject } from './types.ts';
 
 /** One decision of a rule, with the edits and warnings that follow from it. */
 export interface Outcome extends Omit<Decision, 'rule' | 'changed'> {
+  /** Absent, rather than empty, when the decision changes nothing. */
   edits?: readonly Edit[];
   warnings?: readonly Warning[];
 }

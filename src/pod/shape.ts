@@ -104,13 +104,21 @@ const host = fields({ host: asText });
 const handler = fields({ exec: fields({ command: words }), httpGet: host, tcpSocket: host });
 const valueFrom = fields({ fieldRef: fields({ fieldPath: asText }) });
 
+const anyVariable = fields({ name: asText, value: asText, valueFrom }, 'name');
+
+/** Most of a large pod is plain variables, so those are told at a glance. */
+const variable: Check = (value) => {
+  const plain = isRecord(value) && typeof value.name === 'string' && typeof value.value === 'string';
+  if (!plain || value.valueFrom !== undefined) anyVariable(value);
+};
+
 const containers = listOf(
   fields(
     {
       name: asText,
       command: words,
       args: words,
-      env: listOf(fields({ name: asText, value: asText, valueFrom }, 'name')),
+      env: listOf(variable),
       ports: listOf(fields({ containerPort: asNumber, protocol: asText })),
       restartPolicy: asText,
       livenessProbe: handler,

@@ -17,15 +17,17 @@ export function createBodyReader(limits: Limits): (request: IncomingMessage, don
 
     const chunks: Buffer[] = [];
     let size = 0;
-    const timer = setTimeout(() => finish(new LimitError(408, 'the body came too slowly')), limits.arrivalMs);
+    let timer: NodeJS.Timeout | undefined;
 
     function onData(chunk: Buffer): void {
       chunks.push(chunk);
       size += chunk.length;
       inFlight += chunk.length;
+      if (size === announced) return;
+      timer ??= setTimeout(() => finish(new LimitError(408, 'the body came too slowly')), limits.arrivalMs);
       const room = size > limits.ordinaryBytes ? limits.largeBytesInFlight : limits.bytesInFlight;
       if (size > limits.bodyBytes) finish(tooLarge());
-      else if (inFlight > room && size !== announced) finish(new LimitError(503, 'too many bytes are in flight'));
+      else if (inFlight > room) finish(new LimitError(503, 'too many bytes are in flight'));
     }
 
     function finish(fault?: Error): void {

@@ -1,4 +1,4 @@
-import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { destination, type Logger, pino } from 'pino';
 
 export type Log = Logger;
 
@@ -8,7 +8,7 @@ export type Log = Logger;
  */
 export function createLog(level: string, stream: 'stdout' | 'stderr' = 'stdout'): Log {
   return pino(
-    { level, base: null, timestamp: stdTimeFunctions.isoTime, formatters: { level: (label) => ({ level: label }) } },
+    { level, base: null, formatters: { level: (label) => ({ level: label }) } },
     destination({
       fd: stream === 'stdout' ? 1 : 2,
       sync: false,

@@ -3,6 +3,7 @@ import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Decision } from '../mutation/decisions.ts';
 import type { Warning } from '../pod/warnings.ts';
 import type { Log } from './log.ts';
+import { tally } from './tally.ts';
 
 interface Request {
   uid: string;
@@ -29,11 +30,14 @@ const RESULTS = ['changed', 'observed', 'unchanged', 'ignored', 'invalid', 'busy
 
 export function recordReviews(log: Log, registry: Registry, routes: readonly string[]): ReviewRecorder {
   const registers = [registry];
-  const counter = (name: string, help: string, labelNames: string[]): Counter =>
-    new Counter({ name, help, labelNames, registers });
-  const reviews = counter('podwire_reviews_total', 'Reviews, by route and result.', ['route', 'result']);
-  const decided = counter('podwire_decisions_total', 'Decisions on pods, by rule and code.', ['rule', 'code']);
-  const warned = counter('podwire_warnings_total', 'Warnings given, by code.', ['code']);
+  const reviews = tally(registry, 'podwire_reviews_total', 'Reviews, by route and result.', ['route', 'result']);
+  const decided = tally(registry, 'podwire_decisions_total', 'Decisions on pods, by rule and code.', ['rule', 'code']);
+  const warned = new Counter({
+    name: 'podwire_warnings_total',
+    help: 'Warnings given, by code.',
+    labelNames: ['code'],
+    registers,
+  });
   const duration = new Histogram({
     name: 'podwire_review_duration_seconds',
     help: 'From a parsed review to its answer.',
@@ -42,13 +46,14 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
     registers,
   });
   // An alert on a rate misses the first failure unless the series was already there.
-  for (const route of routes) for (const result of RESULTS) reviews.inc({ route, result }, 0);
+  for (const route of routes) for (const result of RESULTS) reviews(route, result);
 
   return {
     answered(route, { uid, namespace, dryRun }, { result, owner, decisions, warnings }, seconds) {
-      reviews.inc({ route, result });
+      reviews(route, result).count++;
       duration.observe({ route }, seconds);
-      for (const { rule, code } of decisions) decided.inc({ rule, code });
+      const made = decisions.map(({ rule, code }) => decided(rule, code));
+      for (const series of made) series.count++;
       for (const { code } of warnings) warned.inc({ code });
 
       // Codes only: a warning's text may quote a variable's whole value, if that is just a name.
@@ -59,7 +64,7 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
         owner: owner?.slice(0, MAX_OWNER_LENGTH),
         result,
         dryRun: dryRun || undefined,
-        decisions: decisions.length > 0 ? decisions.map(({ rule, code }) => `${rule}:${code}`) : undefined,
+        decisions: made.length > 0 ? made.map(({ name }) => name) : undefined,
         warnings: warnings.length > 0 ? warnings.map(({ code }) => code) : undefined,
       };
       if (result === 'ignored') log.debug(line, 'review');
@@ -67,7 +72,7 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
     },
     refused(route, status, error) {
       const result = status === 503 ? 'busy' : status < 500 ? 'invalid' : 'error';
-      reviews.inc({ route, result });
+      reviews(route, result).count++;
       if (result === 'error') log.error({ route, result, status, err: error }, 'review failed');
       else log.warn({ route, result, status, reason: error.message }, 'review refused');
     },

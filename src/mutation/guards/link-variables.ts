@@ -28,7 +28,7 @@ export function findLinkUse(container: Container, provided: (name: string) => bo
 
   /** The kubelet expands only the variables before `position`; a running program sees them all. */
   function scan(text: string, position: number): void {
-    if (found || !(text.includes('_SERVICE_') || text.includes('_PORT_'))) return;
+    if (found || !text.includes('_') || !/_SERVICE_|_PORT_/.test(text)) return;
     definedAt ??= new Map(container.env?.map(({ name }, index) => [name, index] as const).reverse());
     // `$$(NAME)` is plain text, while `$${NAME}` reaches the shell as `${NAME}`.
     const unescaped = text.replace(/\$\$\(?/g, (escape) => (escape === '$$' ? '$' : '('));

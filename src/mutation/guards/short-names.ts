@@ -5,7 +5,7 @@ import { MAX_STRING_BYTES } from '../../pod/variables.ts';
 import { type Edit, type Path, set } from '../edits.ts';
 import type { Settings, Slot } from '../settings.ts';
 import { asNamePart, eachShortName, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
-import { eachCommandText } from './texts.ts';
+import { eachCommandText, eachText } from './texts.ts';
 
 export interface ShortNames {
   /** The one with the most dots, of those that stay short. */
@@ -19,7 +19,12 @@ const SOME_NAMESPACE = '<namespace>';
 
 export function findShortNamesInPod(settings: Settings, namespace: string | undefined, qualify: boolean): ShortNames {
   const found: ShortNames = { edits: [] };
-  for (const slot of settings.slots) scanContainer(slot, settings, namespace ?? SOME_NAMESPACE, qualify, found);
+  const own = namespace ?? SOME_NAMESPACE;
+  for (const slot of settings.slots) {
+    let worthScanning = false;
+    eachText(slot.container, (text) => (worthScanning ||= mayHoldName(text, own)));
+    if (worthScanning) scanContainer(slot, settings, own, qualify, found);
+  }
   return found;
 }
 
@@ -72,8 +77,7 @@ function references(container: Container): { referenced: Set<string>; continued:
       if (dot) continued.add(kubelet ?? shell ?? '');
     }
   }
-  for (const { value } of container.env ?? []) if (value) scan(value);
-  eachCommandText(container, scan);
+  eachText(container, scan);
   return { referenced, continued };
 }
 

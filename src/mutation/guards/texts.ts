@@ -14,6 +14,12 @@ export function eachCommandText(container: Container, visit: Visit): void {
   visitHandler(container.lifecycle?.preStop, visit);
 }
 
+/** The same, and each variable's value. */
+export function eachText(container: Container, visit: (text: string) => void): void {
+  for (const { value } of container.env ?? []) if (value) visit(value);
+  eachCommandText(container, visit);
+}
+
 function visitHandler(handler: Maybe<Handler>, visit: Visit): void {
   if (!handler) return;
   for (const text of [...(handler.exec?.command ?? []), handler.httpGet?.host, handler.tcpSocket?.host]) {
