@@ -18,6 +18,7 @@ import { listen } from '../server/listen.ts';
 import { createOpsServer } from '../server/ops.ts';
 import { createLog, type Log } from '../telemetry/log.ts';
 import { readConfig, watchConfig } from './configuration.ts';
+import { printLines } from './output.ts';
 
 export interface RegisterFlags extends ClusterFlags {
   config?: string;
@@ -41,7 +42,11 @@ interface Setup {
   stopping: AbortSignal;
 }
 
-const complain = (text: string): boolean => process.stderr.write(`podwire: ${printable(text)}\n`);
+const complain = (lines: string[]): Promise<void> =>
+  printLines(
+    process.stderr,
+    lines.map((line) => `podwire: ${printable(line)}`),
+  );
 
 async function clusterName({ flags, client, stopping }: Setup): Promise<string> {
   if (flags.clusterName) return flags.clusterName;
@@ -69,8 +74,8 @@ async function runOnce(setup: Setup): Promise<number> {
     });
     if (setup.flags.dryRun) {
       const { changes, notes } = describePlans(pass.plans);
-      process.stdout.write(changes.map((line) => `${line}\n`).join(''));
-      notes.forEach(complain);
+      await printLines(process.stdout, changes);
+      await complain(notes);
     } else {
       const failure = await pass.apply();
       if (failure) throw new Error(failure);
@@ -79,7 +84,7 @@ async function runOnce(setup: Setup): Promise<number> {
     return 0;
   } catch (error) {
     if (error instanceof InputError) throw error;
-    complain(setup.stopping.aborted ? 'stopped before the end' : messageOf(error));
+    await complain([setup.stopping.aborted ? 'stopped before the end' : messageOf(error)]);
     return 1;
   }
 }

@@ -27,7 +27,7 @@ export function environmentOf(pod: Pod): (container: Container) => Map<string, s
 
   function expand(text: string, known: ReadonlyMap<string, string | undefined>): string | undefined {
     let readable = true;
-    const expanded = text.replace(/\$\$|\$\(([^)]{0,256})\)/g, (whole, name: string | undefined) => {
+    const expanded = text.replace(/\$\$|\$\(([^$)]*)\)/g, (whole, name: string | undefined) => {
       if (name === undefined) return '$';
       if (!known.has(name)) return whole;
       const value = known.get(name);

@@ -48,7 +48,16 @@ function describePod(pod: PodSummary, namespace: string | undefined, { config, f
   const placed = placeVariables(pod, settings);
   const serving = settings.slots.filter(({ container, init }) => !init || container.restartPolicy === 'Always');
   const slots = new Set([...placed.keys(), ...(fromEnv ? serving : [])]);
-  return [...slots].map((slot) => describeContainer(slot, placed.get(slot)));
+  const descriptions: Description[] = [];
+  let named = 0;
+  for (const slot of slots) {
+    const description = describeContainer(slot, placed.get(slot));
+    descriptions.push(description);
+    // The rest would be left out anyway, and many containers must not multiply the work.
+    named += description.services.length;
+    if (named > MAX_PORTS) break;
+  }
+  return descriptions;
 }
 
 function describeService({ metadata, ports, exposed }: ServiceSummary): Description {

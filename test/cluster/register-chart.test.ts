@@ -51,16 +51,15 @@ test('every value of the registrar reaches its pod, which passes the restricted 
 
   const { template } = Deployment.spec;
   const args = ['cloudmap://shop.internal', '--cluster-name=123', `--exclude-namespaces=${into},vault`];
-  const { arrayContaining } = expect;
   expect(Deployment.spec).toMatchObject({ replicas: 3, template: { metadata: { annotations: { a: 'b' } }, spec } });
   expect(template.spec).toMatchObject({
-    volumes: arrayContaining(mounts.volumes),
+    volumes: expect.arrayContaining(mounts.volumes),
     containers: [
       {
         ...container,
-        args: arrayContaining(args),
-        env: arrayContaining(env),
-        volumeMounts: arrayContaining(mounts.volumeMounts),
+        args: expect.arrayContaining(args),
+        env: expect.arrayContaining(env),
+        volumeMounts: expect.arrayContaining(mounts.volumeMounts),
       },
     ],
   });

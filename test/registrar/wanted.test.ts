@@ -136,6 +136,18 @@ describe('a pod', () => {
     });
   });
 
+  test('has at most 100 entries, however many containers name ports', () => {
+    const containers = Array.from({ length: 150 }, (_, index) => ({
+      ...sidecar(`c${index}`, { SERVICE_NAME: 'web' }),
+      ports: [{ containerPort: index + 1 }],
+    }));
+    const { entries, problems } = wanted(aPod({}, { spec: { containers } }), { fromEnv: true });
+    expect([entries.length, problems]).toMatchObject([
+      100,
+      [{ message: 'only the first 100 named ports are registered' }],
+    ]);
+  });
+
   test('may use only the names that its namespace is allowed', () => {
     const config =
       'register: { allowedNames: ["{namespace}-*"] }\nnamespaces: [{ match: ops, register: { allowedNames: ["*"] } }]';
