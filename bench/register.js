@@ -1,5 +1,5 @@
 // `podwire register consul-catalog://` with 5000 pods, against the lab's API server and Consul. Run it as root:
-//   npm run build && test/lab/cluster ensure && test/lab/cluster run node bench/register.js [PODS]
+//   npm run build && test/lab/cluster ensure && test/lab/cluster run node bench/register.js [PODS [QUIET_SECONDS]]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -13,7 +13,7 @@ import { parse } from 'yaml';
 const PODS = Number(process.argv[2] ?? 5000);
 const REPLICAS = 10;
 const CHANGES = 40;
-const QUIET_S = 35;
+const QUIET_S = Number(process.argv[3] ?? 35);
 const NAMESPACE = `bench-register-${process.pid}`;
 const PODS_PATH = `/api/v1/namespaces/${NAMESPACE}/pods`;
 const CONSUL = `http://${process.env.CONSUL_HTTP_ADDR}`;
