@@ -53,7 +53,8 @@ test('an annotated Deployment is in the HTTP API and DNS, through scaling, a fai
   );
 
   await kubectl('delete', 'deployment/nginx', '-n', shop);
-  await api.delete(pathOf(others[0]), { query: { gracePeriodSeconds: 1 } });
+  // The kubelet does not reliably shorten a grace period that it has begun.
+  await kill(others[0]);
   await expectInstances('nginx', []);
 });
 

@@ -21,7 +21,7 @@ export async function installRegistrar(register, kind) {
   await kubectl('rollout', 'status', `${kind}/podwire-register`, '--namespace', 'podwire', '--timeout', '120s');
 }
 
-/** As a crash does: the process gets no chance to tidy up. The kubelet starts it again. */
+/** As a crash does: the process gets no chance to tidy up. */
 export function kill({ status }) {
   const id = status.containerStatuses[0].containerID.replace('containerd://', '');
   return output('ctr', ['-n', 'k8s.io', 'tasks', 'kill', '--signal', 'KILL', id]);
