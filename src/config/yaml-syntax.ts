@@ -1,7 +1,7 @@
 // The text of one document in, its syntax tree out, or the cause of its fault in words that say what to do.
 import { Composer, type CST, type Document, isCollection, isScalar, Lexer, type ParsedNode, Parser, visit } from 'yaml';
 
-/** The deepest CustomResourceDefinitions in use stay under half of this. */
+/** Room for the schema in a CustomResourceDefinition, and little enough for the stack. */
 export const MAX_DEPTH = 200;
 export const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
 

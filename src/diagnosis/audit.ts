@@ -83,7 +83,8 @@ function createGroups() {
 }
 
 async function* runningPods(client: KubeClient, { namespace, onProgress }: AuditOptions): AsyncGenerator<Pod & Named> {
-  const query = { fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed', limit: 250 };
+  // Memory follows the size of a page, and a pod may have tens of kilobytes.
+  const query = { fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed', limit: 100 };
   let count = 0;
   for await (const { items } of client.pages<Pod & Named>(collection('/api/v1', namespace, 'pods'), { query })) {
     yield* items.filter(({ metadata }) => !metadata.deletionTimestamp);

@@ -112,11 +112,11 @@ test("a command is for the same cluster, and an owner's name in it stays one wor
 
 test('reads in pages, and reports its progress', async () => {
   const cluster = await installedCluster();
-  for (let index = 0; index < 600; index++) addPod(cluster, `web-${index}`, ownedBy('DaemonSet', 'web'));
+  for (let index = 0; index < 250; index++) addPod(cluster, `web-${index}`, ownedBy('DaemonSet', 'web'));
   const progress = [];
   const { pods, workloads } = await run(cluster, { namespace: 'shop', onProgress: (count) => progress.push(count) });
-  expect(progress).toEqual([250, 500, 600]);
-  expect(pods).toEqual({ read: 600, affected: 600 });
+  expect(progress).toEqual([100, 200, 250]);
+  expect(pods).toEqual({ read: 250, affected: 250 });
   expect(workloads).toHaveLength(1);
 });
 
