@@ -50,7 +50,7 @@ test('the reference has every configuration key, and shows the real defaults', (
 
 test('the reference has every flag of serve', async () => {
   const { stdout } = await podwire(['serve', '--help']);
-  expect(names('configuration', 'Flag').sort()).toEqual(stdout.match(/(?<=^ {2})--[\w-]+/gm).sort());
+  expect(new Set(names('configuration', 'Flag'))).toEqual(new Set(stdout.match(/(?<=^ {2})--[\w-]+/gm)));
 });
 
 test.each(['serve', 'preview', 'doctor', 'audit', 'register'])('%s --help has an example', async (command) => {

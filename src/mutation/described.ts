@@ -26,15 +26,18 @@ export function placeVariables(pod: Pod, settings: Settings): Map<Slot, Map<stri
   const owners = portOwners(candidates, variables);
   const ownerOf = (name: string): Slot | undefined => owners.get(portOf(name));
 
-  const others = [...variables].filter(([name]) => !ownerOf(name));
+  const others = [...variables.keys()].filter((name) => !ownerOf(name));
+  const othersHeldBy = (slot: Slot): number => heldBy(slot, variables).filter((name) => !ownerOf(name)).length;
   const namedPorts = new Set([...[...variables.keys()].map(portOf), Number(variables.get('SERVICE_PORT'))]);
   const portHolders = new Set([...namedPorts].map((port) => owners.get(port)));
   const defaultName = pod.metadata?.annotations?.['kubectl.kubernetes.io/default-container'];
   const main =
     namedSlot(pod, settings) ??
-    candidates.find((slot) => heldBy(slot, variables).filter((name) => !ownerOf(name)).length === others.length) ??
+    candidates.find((slot) => othersHeldBy(slot) === others.length) ??
     candidates.find((slot) => portHolders.has(slot)) ??
     candidates.find(({ container }) => container.name === defaultName) ??
+    // A first pass left the author's own value in one of them, and another webhook has put a sidecar in front since.
+    candidates.find((slot) => othersHeldBy(slot) > 0 && definesAll(slot, others)) ??
     candidates.find(({ init }) => !init);
 
   const placed = new Map<Slot, Map<string, string>>();
@@ -43,6 +46,11 @@ export function placeVariables(pod: Pod, settings: Settings): Map<Slot, Map<stri
     if (slot) placed.set(slot, (placed.get(slot) ?? new Map<string, string>()).set(name, text));
   }
   return placed;
+}
+
+function definesAll({ container }: Slot, names: string[]): boolean {
+  const own = new Set(container.env?.map(({ name }) => name));
+  return names.every((name) => own.has(name));
 }
 
 /** The names of the variables that a container already has, with the same text. */

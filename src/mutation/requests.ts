@@ -1,20 +1,11 @@
 // A pod's annotations, read into what they ask for. A bad value costs one setting, or one item of a list.
-import { knownVariables } from '../config/config.ts';
 import type { Profile } from '../config/profile.ts';
 import { ANNOTATIONS, isPodwireKey, NODE_FACT_PREFIX, SERVICE_PREFIX } from '../pod/annotations.ts';
-import { clip, nearest } from '../pod/text.ts';
-import type { StringMap } from '../pod/types.ts';
-import {
-  MAX_NDOTS,
-  type ResolverOption,
-  readDomain,
-  readList,
-  readNdots,
-  readOption,
-  readSwitch,
-  SWITCH_WORDS,
-} from '../pod/values.ts';
+import { clip } from '../pod/text.ts';
+import type { Pod } from '../pod/types.ts';
+import { MAX_NDOTS, type ResolverOption, readList, readNdots } from '../pod/values.ts';
 import { MAX_WARNINGS, type Warning, warning } from '../pod/warnings.ts';
+import { aContainer, aDomain, anOption, aSwitch, aVariable, nearestKey, type Reader } from './readers.ts';
 
 export interface Requests {
   skipContainers?: string[];
@@ -30,50 +21,7 @@ export interface Requests {
   warnings: Warning[];
 }
 
-/** How to read one value, and what to say of a bad one. */
-interface Reader<T> {
-  read(text: string): T | undefined;
-  expected: string;
-  advise(text: string): string;
-}
-
 const KEYS: readonly string[] = Object.values(ANNOTATIONS);
-
-const leftOut = (): string => 'left out';
-
-const aSwitch: Reader<boolean> = {
-  read: readSwitch,
-  expected: 'true or false',
-  advise: (text) => `did you mean "${nearest(text, SWITCH_WORDS)}"?`,
-};
-
-const aContainer: Reader<string> = {
-  read: (text) => /^[a-z0-9][a-z0-9-]{0,62}$/.exec(text.trim().toLowerCase())?.[0],
-  expected: "a container's name",
-  advise: leftOut,
-};
-
-const aSearch: Reader<string> = { read: readDomain, expected: 'a domain name', advise: leftOut };
-
-const anOption: Reader<ResolverOption> = {
-  read(text) {
-    const option = readOption(text);
-    return option?.name === 'ndots' && readNdots(option.value ?? '') === undefined ? undefined : option;
-  },
-  expected: 'an option such as edns0 or timeout:2',
-  advise: leftOut,
-};
-
-/** An item of `podwire.io/env`, in upper case: `NAME`, `+NAME`, `-NAME` or `NONE`. */
-function aVariable(profile: Profile): Reader<string> {
-  const known = knownVariables(profile);
-  const name = (text: string): string => text.replace(/^[+-]/, '').toUpperCase();
-  return {
-    read: (text) => (known.has(name(text)) || text.toUpperCase() === 'NONE' ? text.toUpperCase() : undefined),
-    expected: 'a known variable',
-    advise: (text) => `did you mean ${nearest(name(text), [...known, 'none'])}?`,
-  };
-}
 
 /** Plain names replace the list; then `+` extends it and `-` trims it. */
 function chooseVariables(items: string[], configured: readonly string[]): string[] {
@@ -84,9 +32,26 @@ function chooseVariables(items: string[], configured: readonly string[]): string
   return [...chosen];
 }
 
-export function readRequests(annotations: StringMap, profile: Profile): Requests {
+/** Of podwire's keys only `podwire.io/inject` is also a label. */
+function labelWarnings({ metadata }: Pod): Warning[] {
+  const labels = metadata?.labels ?? {};
+  return Object.keys(labels)
+    .filter(isPodwireKey)
+    .slice(0, MAX_WARNINGS)
+    .flatMap((key) => {
+      if (key !== ANNOTATIONS.inject)
+        return KEYS.includes(key) || key.startsWith(SERVICE_PREFIX) ? [warning('annotation-as-label', key)] : [];
+      const text = labels[key] ?? '';
+      return aSwitch.read(text) === undefined
+        ? [warning('bad-value', key, text, 'enabled or disabled', aSwitch.advise(text))]
+        : [];
+    });
+}
+
+export function readRequests(pod: Pod, profile: Profile): Requests {
+  const annotations = pod.metadata?.annotations ?? {};
   const keys = Object.keys(annotations).filter(isPodwireKey);
-  const warnings: Warning[] = [];
+  const warnings = labelWarnings(pod);
   if (keys.length === 0) return { warnings };
 
   // Finding the nearest choice is costly, so it is not done for warnings that nobody will see.
@@ -104,7 +69,7 @@ export function readRequests(annotations: StringMap, profile: Profile): Requests
 
   for (const key of keys.sort()) {
     const known = KEYS.includes(key) || key.startsWith(SERVICE_PREFIX) || key.startsWith(NODE_FACT_PREFIX);
-    if (!known && hasRoom()) warnings.push(warning('unknown-annotation', key, nearestKey(key)));
+    if (!known && hasRoom()) warnings.push(warning('unknown-annotation', key, nearestKey(key, KEYS)));
   }
 
   one(ANNOTATIONS.inject, aSwitch);
@@ -123,19 +88,13 @@ export function readRequests(annotations: StringMap, profile: Profile): Requests
     dns: one(ANNOTATIONS.dns, aSwitch),
     ndots: ndots ?? optionNdots,
     clusterDomain: one(ANNOTATIONS.clusterDomain, {
-      ...aSearch,
+      ...aDomain,
       advise: () => `using ${clip(profile.clusterDomain, 32)}`,
     }),
-    dnsSearches: list(ANNOTATIONS.dnsSearches, aSearch),
+    dnsSearches: list(ANNOTATIONS.dnsSearches, aDomain),
     dnsOptions: options.filter(({ name }) => name !== 'ndots'),
     qualifyNames: one(ANNOTATIONS.qualifyNames, aSwitch),
     serviceContainer: one(ANNOTATIONS.serviceContainer, aContainer),
     warnings,
   };
-}
-
-function nearestKey(key: string): string {
-  // Any name is valid under the service prefix, so that is a choice only where the prefix is what went wrong.
-  const asService = /^podwire/i.test(key) ? [] : [SERVICE_PREFIX + key.slice(key.indexOf('/') + 1, 100)];
-  return nearest(key, [...KEYS, ...asService]) ?? '';
 }

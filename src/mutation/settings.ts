@@ -2,10 +2,12 @@
 import { profileFor } from '../config/config.ts';
 import type { Profile, Source } from '../config/profile.ts';
 import { clusterSearches } from '../config/resolv-conf.ts';
+import { ANNOTATIONS } from '../pod/annotations.ts';
 import { serviceVariables } from '../pod/service-variables.ts';
+import { nearMiss, quote } from '../pod/text.ts';
 import type { Container, Pod } from '../pod/types.ts';
 import type { ResolverOption } from '../pod/values.ts';
-import type { Warning } from '../pod/warnings.ts';
+import { MAX_WARNINGS, type Warning, warning } from '../pod/warnings.ts';
 import type { Path } from './edits.ts';
 import { type Requests, readRequests } from './requests.ts';
 import type { Subject } from './types.ts';
@@ -64,23 +66,37 @@ export function allSlots({ spec }: Pod): Slot[] {
 export function settle({ pod, namespace, config }: Pick<Subject, 'pod' | 'namespace' | 'config'>): Settings {
   const profile = profileFor(config, namespace);
   const annotations = pod.metadata?.annotations ?? {};
-  const asked = readRequests(annotations, profile);
+  const asked = readRequests(pod, profile);
   const service = serviceVariables(annotations);
   const skipped = new Set(asked.skipContainers);
   const clusterDomain = asked.clusterDomain ?? profile.clusterDomain;
+  const slots = allSlots(pod).filter(
+    ({ container: { name } }) => !profile.skipContainers.includes(name) && !skipped.has(name),
+  );
   return {
     mode: profile.mode,
-    slots: allSlots(pod).filter(
-      ({ container: { name } }) => !profile.skipContainers.includes(name) && !skipped.has(name),
-    ),
+    slots,
     clusterDomain,
     variables: setting(asked.env, profile.env, profile.sources.env),
     nodeFacts: profile.nodeFacts,
     serviceLinks: setting(asked.serviceLinks, profile.serviceLinks, profile.sources.serviceLinks),
     dns: settleDns(asked, profile, namespace, clusterDomain),
     service: { variables: service.variables, container: asked.serviceContainer },
-    warnings: [...asked.warnings, ...service.warnings],
+    warnings: asked.warnings.concat(service.warnings, mistypedSkips(asked.skipContainers ?? [], slots, pod)),
   };
+}
+
+/** A name that no container has may be a sidecar's that comes later, so only one that nearly fits is warned of. */
+function mistypedSkips(names: string[], slots: Slot[], pod: Pod): Warning[] {
+  if (names.length === 0) return [];
+  const present = new Set(allSlots(pod).map(({ container }) => container.name));
+  const wired = slots.slice(0, 100).map(({ container }) => container.name.slice(0, 63));
+  return names.slice(0, MAX_WARNINGS).flatMap((name) => {
+    const meant = present.has(name) ? undefined : nearMiss(name, wired);
+    return meant
+      ? [warning('bad-value', ANNOTATIONS.skipContainers, name, 'in this pod', `did you mean ${quote(meant, 20)}?`)]
+      : [];
+  });
 }
 
 function settleDns(

@@ -30,6 +30,15 @@ export function nearest(text: string, choices: Iterable<string>): string | undef
   return best?.choice;
 }
 
+/** The choice that the text is a slip of the fingers away from, if it is not one itself. */
+export function nearMiss(text: string, choices: readonly string[]): string | undefined {
+  const choice = choices.includes(text) ? undefined : nearest(text, choices);
+  const allowed = text.length > 4 ? 2 : 1;
+  return choice !== undefined && editDistance(text.slice(0, 64).toLowerCase(), choice.toLowerCase()) <= allowed
+    ? choice
+    : undefined;
+}
+
 function editDistance(from: string, to: string): number {
   const row = Array.from({ length: to.length + 1 }, (_, index) => index);
   for (let i = 1; i <= from.length; i++) {

@@ -19,7 +19,13 @@ export function readNdots(text: string): number | undefined {
 
 /** Items between commas, spaces or line breaks. A space after `+` or `-`, or round `:`, splits nothing. */
 export function readList(text: string): string[] {
-  return text
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line !== '');
+  // Lines that all start with a dash and a space are a list in YAML's style, not things to take away.
+  const bulleted = text.includes('\n') && lines.every((line) => line.startsWith('- '));
+  return (bulleted ? lines.map((line) => line.slice(2)).join() : text)
     .replace(/\s+/g, ' ')
     .replace(/ ?: ?/g, ':')
     .replace(/(?<=^|[ ,])([+-]) /g, '$1')

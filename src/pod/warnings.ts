@@ -7,6 +7,23 @@ const MAX_LENGTH = 120;
 /** However much is wrong with a pod, it gets no more warnings than this. */
 export const MAX_WARNINGS = 10;
 
+export interface NameToMend {
+  written: string;
+  /** What would make it a full name. */
+  suffix: string;
+  /** False where it may be an outside name that happens to end in the namespace. */
+  certain: boolean;
+}
+
+function withFullName(problem: string, { written, suffix, certain }: NameToMend): string {
+  const start = `${problem}; ${certain ? '' : 'if it is one, '}`;
+  const whole = `${start}write ${written}${suffix}`;
+  // A long name is cut at its end, which must not be the part to add.
+  return whole.length <= MAX_LENGTH && !written.startsWith('*')
+    ? whole
+    : `${start}add ${clip(suffix, 36)} to ${written}`;
+}
+
 const MESSAGES = {
   'bad-value': (key: string, value: string, expected: string, advice: string) =>
     `${key}: ${quote(value, 28)} is not ${expected}; ${advice}`,
@@ -14,6 +31,7 @@ const MESSAGES = {
     `${clip(key, 44)} is not a podwire annotation; did you mean ${clip(nearest, 32)}?`,
   'misplaced-annotation': (key: string, template: string) =>
     `${clip(key, 44)} has no effect here; move it to ${template}.metadata`,
+  'annotation-as-label': (key: string) => `${clip(key, 60)} has no effect as a label; make it an annotation`,
   'service-key-unusable': (key: string, why: string) => `${clip(key, 52)} is left out: ${why}`,
   'probe-uses-variable': (name: string, container: string) =>
     `podwire leaves ${clip(name, 20)} out of ${quote(container, 20)}: an exec probe names it, and would get nothing`,
@@ -24,10 +42,10 @@ const MESSAGES = {
     `service links are off, so ${clip(variable, 36)} is unset; use the DNS name ${clip(service, 28)}`,
   'links-overridden': () =>
     'enableServiceLinks: true will not hold; add the pod annotation podwire.io/service-links: "true" to keep it',
-  'ndots-raised': (ndots: number, fullName: string) =>
-    `podwire raises ndots to ${ndots} for a short name; write ${clip(fullName, 68)}`,
-  'ndots-too-low': (ndots: number, fullName: string) =>
-    `with ndots ${ndots} musl cannot find a short name; write ${clip(fullName, 68)}`,
+  'ndots-raised': (ndots: number, name: NameToMend) =>
+    withFullName(`podwire raises ndots to ${ndots} for a short name`, name),
+  'ndots-too-low': (ndots: number, name: NameToMend) =>
+    withFullName(`with ndots ${ndots} musl cannot find a short name`, name),
   'search-over-api-limit': (domain: string) =>
     `podwire leaves out the search domain ${clip(domain, 40)}: it would pass the API's limits`,
   'search-over-musl-limit': (domain: string) =>
@@ -39,7 +57,7 @@ const MESSAGES = {
   'bare-pod-changed': (field: string) =>
     `podwire changes ${field} as annotated, so the next kubectl apply of this Pod will fail`,
   'namespace-unknown': () =>
-    'no namespace is known, so <namespace>.svc is left out of the search domains; give one with -n',
+    'no namespace is known, so its search domain is left out and names that end in it are not guarded; give one with -n',
   'node-facts-off': (name: string) =>
     `${clip(name, 32)} needs node facts; set nodeFacts.enabled: true in podwire's configuration`,
   'node-unknown': (node: string) => `podwire does not know the node ${quote(node, 48)}, so its facts will be empty`,

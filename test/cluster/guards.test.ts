@@ -29,7 +29,7 @@ test('an exec probe that names POD_IP still sees its text', async () => {
   await until('readiness', async () => isReady(await api.get(`/api/v1/namespaces/${shop}/pods/probed`)));
 });
 
-const BARE_PODS = [
+test.each([
   ['plain', {}],
   [
     'with-env',
@@ -44,13 +44,8 @@ const BARE_PODS = [
   ],
   ['with-options', { spec: { dnsConfig: { options: [{ name: 'edns0' }] } } }],
   ['with-searches', { spec: { dnsConfig: { searches: ['corp.example'] } } }],
-];
-
-test.each(BARE_PODS)('a bare Pod (%s) can be applied twice, by the client and by the server', async (name, parts) => {
-  for (const [suffix, flags] of [
-    ['client', []],
-    ['server', ['--server-side']],
-  ]) {
+])('a bare Pod (%s) can be applied twice, by the client and by the server', async (name, parts) => {
+  for (const [suffix, flags] of Object.entries({ client: [], server: ['--server-side'] })) {
     const metadata = { name: `${name}-${suffix}`, annotations: { 'service.podwire.io/name': 'web' } };
     const manifest = pod('true', { ...parts, metadata, spec: { ...parts.spec, schedulerName: 'none' } });
     const results = [await kubectlApply(manifest, ...flags), await kubectlApply(manifest, ...flags)];

@@ -124,3 +124,8 @@ test("a template is no bare Pod, and another group's Deployment is no workload",
     mutateObject({ ...deployment({}, template), apiVersion: 'example.com/v1' }, 'shop', configOf()),
   ).toBeUndefined();
 });
+
+test.each(['livenessProbe', 'readinessProbe', 'startupProbe'])('a variable that the %s names is left out', (probe) => {
+  const { pod } = admit(podWith({ [probe]: { exec: { command: ['ping', '$(POD_IP)'] } } }));
+  expect(pod.spec.containers[0].env.map(({ name }) => name)).toEqual(['NODE_IP', 'NODE_NAME']);
+});

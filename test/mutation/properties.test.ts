@@ -100,7 +100,7 @@ test("nothing of the author's is changed or moved, but for links, qualified name
       for (const character of text.split('')) if (character === own[found]) found++;
       return mayQualify && found === own.length ? own : text;
     };
-    if (pod.spec.enableServiceLinks === false) expect(result.spec.enableServiceLinks).toBe(false);
+    expect([pod.spec.enableServiceLinks, false]).toContain(result.spec.enableServiceLinks);
     const comparable = ({ metadata, spec, ...rest }) => ({
       ...rest,
       metadata: {

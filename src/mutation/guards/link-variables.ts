@@ -11,8 +11,8 @@ export interface LinkUse {
 /** What comes before a variable that is read. */
 const READERS = [
   /\$\(/, // the kubelet
-  /\$\{?|\$env:|%|printenv /, // shells
-  /\b(?:env|environ|[gG]etenv|ENV)(?:\.get|\.fetch)?(?:[.:]|[[({]\\?["']?)/, // one-line programs
+  /\$\(\(|\$\{?|\$env:|%|printenv /, // shells
+  /\b(?:[eE]nv|environ|[gG]etenv|ENV)(?:\.get|\.fetch)?(?:[.:]|[[({]\\?["']?)/, // one-line programs
 ];
 
 /** No link's name is longer than this allows. */

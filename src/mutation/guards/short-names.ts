@@ -1,15 +1,15 @@
 // musl does not search for a name that has `ndots` dots or more, so a lower `ndots` breaks short cluster names.
 import { escapeDollars } from '../../pod/service-variables.ts';
-import type { Container } from '../../pod/types.ts';
 import { MAX_STRING_BYTES } from '../../pod/variables.ts';
-import { type Edit, type Path, set } from '../edits.ts';
+import { type Edit, set } from '../edits.ts';
 import type { Settings, Slot } from '../settings.ts';
-import { asNamePart, eachShortName, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
+import { asShortName, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
 import { eachCommandText, eachText } from './texts.ts';
+import { asNamePart, eachWord, type Values } from './words.ts';
 
 export interface ShortNames {
   /** The one with the most dots, of those that stay short. */
-  longest?: ShortName;
+  longest?: ShortName | undefined;
   /** What qualifies the others. */
   edits: Edit[];
 }
@@ -17,77 +17,79 @@ export interface ShortNames {
 /** Stands for the namespace of a manifest that names none, so that `web.$(NAMESPACE)` is still found. */
 const SOME_NAMESPACE = '<namespace>';
 
+/** Such a variable holds no name, and must not be quoted in a warning. */
+const SECRET = /(?:^|_)(?:PASSWORD|PASSWD|PASS|SECRET|TOKEN)$/i;
+
+const longer = (kept: ShortName | undefined, name: ShortName | undefined): ShortName | undefined =>
+  (name?.dots ?? 0) > (kept?.dots ?? 0) ? name : kept;
+
 export function findShortNamesInPod(settings: Settings, namespace: string | undefined, qualify: boolean): ShortNames {
-  const found: ShortNames = { edits: [] };
-  const own = namespace ?? SOME_NAMESPACE;
+  const scope = { namespace: namespace ?? SOME_NAMESPACE, clusterDomain: settings.clusterDomain };
+  const all: ShortNames = { edits: [] };
   for (const slot of settings.slots) {
     let worthScanning = false;
-    eachText(slot.container, (text) => (worthScanning ||= mayHoldName(text, own)));
-    if (worthScanning) scanContainer(slot, settings, own, qualify, found);
+    eachText(slot.container, (text) => (worthScanning ||= mayHoldName(text, scope.namespace)));
+    if (!worthScanning) continue;
+
+    const asWritten = scanContainer(slot, settings, scope, false);
+    const { longest, edits } =
+      qualify && asWritten.safeToQualify ? scanContainer(slot, settings, scope, true) : asWritten;
+    all.longest = longer(all.longest, longest);
+    for (const edit of edits) all.edits.push(edit);
   }
-  return found;
+  return all;
 }
 
-function scanContainer(slot: Slot, settings: Settings, namespace: string, qualify: boolean, found: ShortNames): void {
-  const { container } = slot;
-  const { clusterDomain, service } = settings;
+/** A container's names may have to agree with each other, so if one is unsafe to qualify, all stay as written. */
+function scanContainer(
+  { container, path }: Slot,
+  { service }: Settings,
+  scope: Scope,
+  qualify: boolean,
+): ShortNames & { safeToQualify: boolean } {
+  const found: ReturnType<typeof scanContainer> = { edits: [], safeToQualify: true };
   const values = new Map([
-    ['NAMESPACE', namespace],
-    ['POD_NAMESPACE', namespace],
+    ['NAMESPACE', scope.namespace],
+    ['POD_NAMESPACE', scope.namespace],
   ]);
-  const scope = { namespace, clusterDomain, values };
 
-  /** Gives the text as it will be. Only text with a `path` can be qualified. */
-  function scan(text: string, path?: Path): string {
-    const result = qualify && path ? qualified(text, scope) : text;
-    if (path && result !== text) found.edits.push(set([...slot.path, ...path], result));
-    eachShortName(result, scope, (name) => {
-      if (name.dots > (found.longest?.dots ?? 0)) found.longest = name;
+  /** Gives the text as it will be. Only text with a place can be qualified. */
+  function scan(text: string, ...place: (string | number)[]): string {
+    if (!mayHoldName(text, scope.namespace)) return text;
+    const result = qualify && place.length > 0 ? qualified(text, values, scope) : text;
+    if (result !== text) found.edits.push(set([...path, ...place], result));
+    eachWord(result, values, (word) => {
+      const name = asShortName(result, word, scope);
+      found.longest = longer(found.longest, name);
+      if (word.continuesSvc || (name?.doubtful && name.endsInSvc)) found.safeToQualify = false;
     });
     return result;
   }
 
-  const { referenced, continued } = references(container);
   container.env?.forEach(({ name, value, valueFrom }, index) => {
-    if (valueFrom?.fieldRef?.fieldPath === 'metadata.namespace') values.set(name, namespace);
-    if (!value) return;
-    let text = value;
+    if (valueFrom?.fieldRef?.fieldPath === 'metadata.namespace') values.set(name, scope.namespace);
     // A service's description is literal text, and must read the same on a second pass.
-    if (mayHoldName(value, namespace) && value !== escapeDollars(service.variables.get(name) ?? '')) {
-      text = scan(value, continued.has(name) ? undefined : ['env', index, 'value']);
-    }
-    if (!referenced.has(name)) return;
-    const part = asNamePart(text, values);
+    if (!value || SECRET.test(name) || value === escapeDollars(service.variables.get(name) ?? '')) return;
+    const part = asNamePart(scan(value, 'env', index, 'value'), values);
     if (part === undefined) values.delete(name);
     else values.set(name, part);
   });
-  eachCommandText(container, (text, field, index = 0) => {
-    if (mayHoldName(text, namespace)) scan(text, field && [field, index]);
-  });
-}
-
-/** The variables that a container's text refers to, and those that it continues, as in `$(HOST).cluster.local`. */
-function references(container: Container): { referenced: Set<string>; continued: Set<string> } {
-  const referenced = new Set<string>();
-  const continued = new Set<string>();
-  function scan(text: string): void {
-    if (!text.includes('$')) return;
-    for (const [, kubelet, shell, dot] of text.matchAll(/\$(?:\(([\w.-]+)\)|\{?(\w+)\}?)(["']?\.)?/g)) {
-      referenced.add(kubelet ?? shell ?? '');
-      if (dot) continued.add(kubelet ?? shell ?? '');
-    }
-  }
-  eachText(container, scan);
-  return { referenced, continued };
+  eachCommandText(container, (text, field, index = 0) => (field ? scan(text, field, index) : scan(text)));
+  return found;
 }
 
 /** The text with the domain after each `.svc` name, unless it would then be too long to start a process with. */
-function qualified(text: string, scope: Scope): string {
+function qualified(text: string, values: Values, scope: Scope): string {
   const suffix = `.${scope.clusterDomain}`;
   // A variable's name counts too.
   const room = MAX_STRING_BYTES - 256 - Buffer.byteLength(text);
+  if (room <= 0) return text;
   const ends: number[] = [];
-  if (room > 0) eachShortName(text, scope, ({ endsInSvc, end }) => endsInSvc && ends.push(end));
+  eachWord(text, values, (word) => {
+    const name = asShortName(text, word, scope);
+    // `Orders.svc` names no Service, and a name that ends in a reference is mended where that is defined.
+    if (name && name.dots > 1 && name.written.toLowerCase().endsWith('.svc')) ends.push(word.end);
+  });
   if (ends.length === 0 || ends.length * suffix.length > room) return text;
   return [0, ...ends].map((start, index) => text.slice(start, ends[index])).join(suffix);
 }

@@ -79,8 +79,9 @@ function guardList(
 
 function ndots({ pod }: Subject, settings: Settings, applies: Applies, name: ShortName | undefined): Outcome[] {
   const needed = name ? Math.min(name.dots + 1, KUBELET_NDOTS) : 0;
-  const fullName = name ? `${name.written}${name.endsInSvc ? '' : '.svc'}.${settings.clusterDomain}` : '';
-  const ifTooLow = (value: number): Warning[] => (value < needed ? [warning('ndots-too-low', value, fullName)] : []);
+  const { written = '', endsInSvc = false } = name ?? {};
+  const toMend = { written, suffix: `${endsInSvc ? '' : '.svc'}.${settings.clusterDomain}`, certain: endsInSvc };
+  const ifTooLow = (value: number): Warning[] => (value < needed ? [warning('ndots-too-low', value, toMend)] : []);
 
   const own = pod.spec.dnsConfig?.options?.findLast((option) => option.name === 'ndots');
   if (own) {
@@ -101,7 +102,7 @@ function ndots({ pod }: Subject, settings: Settings, applies: Applies, name: Sho
           source: 'spec',
           detail: [value],
           edits,
-          warnings: [warning('ndots-raised', needed, fullName)],
+          warnings: [warning('ndots-raised', needed, toMend)],
         },
       ]
     : [{ code: 'ndots-set', source: setting.source, detail: [value], edits, warnings: ifTooLow(setting.value) }];

@@ -24,11 +24,6 @@ pod:
     containers:
       - name: app
         image: app
-        env:
-          - name: BASE
-            value: db.data.svc
-          - name: FULL
-            value: $(BASE).cluster.local
         args:
           - web.shop.svc.cluster.local
         livenessProbe:

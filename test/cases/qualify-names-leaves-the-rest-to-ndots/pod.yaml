@@ -1,4 +1,4 @@
-# A name in a probe, or one that other text continues, is not rewritten.
+# A name in a probe is not rewritten.
 apiVersion: v1
 kind: Pod
 metadata:
@@ -12,9 +12,6 @@ spec:
   containers:
     - name: app
       image: app
-      env:
-        - { name: BASE, value: db.data.svc }
-        - { name: FULL, value: $(BASE).cluster.local }
       args: [web.shop.svc]
       livenessProbe:
         exec: { command: [ping, db-0.db.shop.svc] }

@@ -15,6 +15,8 @@ test.each([
   ['$(KUBERNETES_DASHBOARD_SERVICE_HOST)', 'kubernetes-dashboard'],
   ['$(printenv WEB_SERVICE_HOST)', 'web'],
   ['%WEB_SERVICE_HOST%', 'web'],
+  ['{{ .Env.WEB_SERVICE_HOST }}', 'web'],
+  ['$((WEB_SERVICE_PORT+1))', 'web'],
   ['process.env.WEB_SERVICE_HOST', 'web'],
   ["os.environ['WEB_SERVICE_HOST']", 'web'],
   ['os.getenv("WEB_SERVICE_HOST")', 'web'],

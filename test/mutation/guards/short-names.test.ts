@@ -34,6 +34,16 @@ describe('a short name raises ndots just enough', () => {
     ['"$HOSTNAME".etcd.data.svc', 4],
     ['etcd-{0..2}.etcd.data.svc', 4],
     ['$(UNKNOWN).svc', 4],
+    ['SVC=etcd.data.svc; etcd --peer http://$HOSTNAME.$SVC:2380', 4],
+    ['DOMAIN="${SET}.${NAMESPACE}.svc"; nslookup etcd-$i.${DOMAIN}', 4],
+    ['NS=shop; SET=etcd; etcd --peer http://$HOSTNAME.$SET.$NS:2380', 3],
+    ['until echo > /dev/tcp/db.data.svc/5432; do sleep 1; done', 3],
+    ['nslookup db-0.db."$NAMESPACE"', 3],
+    ['nslookup db-0.db.${NAMESPACE:-default}', 3],
+    ['printf "zk-%d.zk.%s.svc:2888" 1 data', 4],
+    ["sed -i 's/HOST/db.data.svc/g' app.conf", 3],
+    ['mongosh --host rs0/mongo-0.mongo.data.svc', 4],
+    ['.rabbit.data.svc', 4],
   ])('%s needs %i', (text, ndots) => {
     expect(ndotsOf(admit(podWith({ args: [text] }), lowest))).toBe(ndots);
   });
@@ -51,6 +61,11 @@ describe('other text leaves ndots alone', () => {
     'web.data.svcs',
     'https://example.com/v1/Orders.a.svc',
     '/etc/certs/web.data.svc',
+    'example.com/v1/Orders.a.svc',
+    'web:80/Orders.a.svc',
+    './certs/web.data.svc',
+    '*.db.data.svc',
+    'db.data.svc@example.com',
     'localhost,.svc,.data.svc,*.data.svc',
     '[".data.svc"]',
     'redis://me:pass.word.svc@cache',
@@ -127,4 +142,44 @@ test('a text that qualifying would make too long to start a process with is left
   const text = 'a.b.svc '.repeat(16_000);
   const result = admit(podWith({ args: [text] }, { 'podwire.io/qualify-names': 'true' }));
   expect([result.pod.spec.containers[0].args[0] === text, ndotsOf(result)]).toEqual([true, 3]);
+});
+
+test.each([
+  ['https://api.example.shop/', 'if it is one, write api.example.shop.svc.cluster.local'],
+  ['http%3A%2F%2Fdb.data.svc', 'write db.data.svc.cluster.local'],
+  ['$(hostname -s).db.data.svc', 'add .cluster.local to *.db.data.svc'],
+  [`${'k'.repeat(40)}.${'h'.repeat(40)}.data.svc`, `add .cluster.local to ${'k'.repeat(40)}.${'h'.repeat(10)}...`],
+])('the advice for %s is: %s', (text, advice) => {
+  expect(admit(podWith({ args: [text] })).messages.map((message) => message.split('; ')[1])).toEqual([advice]);
+});
+
+test('a password that looks like a name is neither quoted nor qualified', () => {
+  const pod = podWith({ env: env({ DB_PASSWORD: 'Tr0ub4dor.x9.svc' }) }, { 'podwire.io/qualify-names': 'true' });
+  const result = admit(pod);
+  expect([result.codes, result.pod.spec.containers[0].env.at(-1).value]).toEqual([[], 'Tr0ub4dor.x9.svc']);
+});
+
+describe('qualify-names', () => {
+  function qualify(container) {
+    const result = admit(podWith(container, { 'podwire.io/qualify-names': 'true', 'podwire.io/env': 'none' }));
+    return { container: result.pod.spec.containers[0], ndots: ndotsOf(result) };
+  }
+
+  test.each([
+    [{ args: ['H=db.data.svc; ping $H.cluster.local'] }, 3],
+    [{ args: ['D=a.b.svc\nx --advertise=$HOSTNAME."${D}".${CLUSTER_DOMAIN}'] }, 3],
+    [{ env: env({ A: 'x.y.svc', B: '$(A)' }), args: ['$(B).cluster.local'] }, 3],
+    [{ env: env({ H: 'db.data.svc', S: '.cluster.local' }), args: ['$(H)$(S)'] }, 3],
+    [{ env: env({ NODE: 'rabbit@$(POD_NAME).rabbit.data.svc', SUFFIX: '.rabbit.data.svc' }) }, 4],
+    [{ args: ['--name=e.etcd.data.svc', '--cluster=e.etcd.data.svc=http://e.etcd.data.svc'] }, 4],
+    [{ args: ['certs/web.data.svc'] }, 3],
+    [{ args: ['password=S3cr3t.svc', 'Orders.svc'] }, 2],
+  ])('leaves %j as written, at ndots %i', (container, ndots) => {
+    expect(qualify(container)).toMatchObject({ container, ndots });
+  });
+
+  test("mends a script's name once, where it is assigned", () => {
+    const { container, ndots } = qualify({ args: ['SVC=etcd.data.svc; ping $HOSTNAME.$SVC'] });
+    expect([container.args, ndots]).toEqual([['SVC=etcd.data.svc.cluster.local; ping $HOSTNAME.$SVC'], 2]);
+  });
 });

@@ -1,0 +1,73 @@
+// Splits text into the words that could be host names, with references filled in. One pass, whatever the text.
+
+/** What references stand for, in lower case, where that is known. */
+export type Values = ReadonlyMap<string, string>;
+
+/** Pieces with nothing between them. */
+export interface Word {
+  start: number;
+  end: number;
+  /** With references filled in, in lower case. Cut off once it is too long for a name. */
+  expanded: string;
+  /** Whether more follows a reference that ends in `.svc`, as in `$(DB).cluster.local`. */
+  continuesSvc: boolean;
+}
+
+/** Stands for text that is only known at run time. */
+export const UNKNOWN = '?';
+
+export const MAX_NAME_LENGTH = 253;
+
+const PIECES = [
+  /([\w.-]+)/,
+  /\$\(([\w.-]+)\)/, // the kubelet's reference
+  /("?)\$(?:(\w+)|\{(\w+)(?::?[-=][\w-]*)?\})\3/, // a shell's, perhaps quoted or with a default
+  /%[sd](?![a-z\d])/, // printf's
+  /(%[\dA-F]{2}|\\[nt])/, // an escape, which ends a word
+];
+const PIECE = new RegExp(PIECES.map(({ source }) => source).join('|'), 'g');
+
+/** A script may set very many variables; those that make up a name are among the first. */
+const MAX_ASSIGNMENTS = 1000;
+
+/** Follows what a shell line assigns, as in `SET=etcd; ping $HOSTNAME.$SET`. */
+export function eachWord(text: string, values: Values, visit: (word: Word) => void): void {
+  const assigned = new Map<string, string>();
+  let previous: Word | undefined;
+  let word: Word | undefined;
+
+  function finish(): void {
+    if (!word) return;
+    const isAssigned =
+      previous && word.start - previous.end <= 2 && /^=["']?$/.test(text.slice(previous.end, word.start));
+    if (previous && isAssigned && assigned.size < MAX_ASSIGNMENTS) {
+      assigned.set(text.slice(previous.start, previous.end), word.expanded.slice(0, MAX_NAME_LENGTH + 1));
+    }
+    visit(word);
+    previous = word;
+  }
+
+  for (const { 0: piece, 1: plain, 2: kubelet, 4: bare, 5: braced, 6: escape, index } of text.matchAll(PIECE)) {
+    if (escape) continue;
+    if (word?.end !== index) {
+      finish();
+      word = { start: index, end: index, expanded: '', continuesSvc: false };
+    }
+    word.end += piece.length;
+    if (word.expanded.length > MAX_NAME_LENGTH) continue;
+    word.continuesSvc ||= word.expanded.endsWith('.svc') && !/\.svc$/i.test(text.slice(Math.max(0, index - 4), index));
+    const shell = bare ?? braced ?? '';
+    word.expanded += plain?.toLowerCase() ?? assigned.get(shell) ?? values.get(kubelet ?? shell) ?? UNKNOWN;
+  }
+  finish();
+}
+
+/** What a reference to a variable with this value adds to a name; nothing if the value is not all one word. */
+export function asNamePart(value: string, values: Values): string | undefined {
+  let part: string | undefined;
+  if (value.length > MAX_NAME_LENGTH) return part;
+  eachWord(value, values, ({ start, end, expanded }) => {
+    if (start === 0 && end === value.length && expanded.length <= MAX_NAME_LENGTH) part = expanded;
+  });
+  return part;
+}
