@@ -29,6 +29,9 @@ export async function run(paths: string[], flags: PreviewFlags): Promise<number>
   const config = readConfig(flags.config);
   const files = await readInputs(paths.length > 0 ? paths : ['-'], process.stdin);
   const result = preview(files, { config, namespace, output, explain });
+  // Or a `helm template` that failed before the pipe would pass in CI.
+  if (flags.strict && result.objects === 0)
+    throw new InputError('the input holds no objects, so --strict has nothing to check');
 
   await print(process.stdout, output === 'diff' ? result.output.map(paintDiff) : result.output);
   await printLines(process.stderr, result.remarks);

@@ -40,7 +40,12 @@ const USUAL_CAUSES: [RegExp, string][] = [
   [/^%YAML/m, 'kubectl does not take a %YAML directive; remove the line'],
 ];
 
+const NEEDS_QUOTES = 'a value that starts with a sign such as *, &, !, |, >, @ or % needs quotes';
+
+/** The parser's messages that help nobody, or that repeat a value, which may be a password. */
 const REWORDED: [RegExp, string][] = [
+  [/^(?:Alias|Anchor|Block scalar header|Not a YAML token|Plain value cannot start)|\btags?\b/i, NEEDS_QUOTES],
+  [/^Invalid escape/, "in double quotes a backslash starts an escape; double it, or use 'single quotes'"],
   [/^Block collections are not allowed within flow/, 'a comma is missing, or a value in brackets needs quotes'],
   [
     /^(?:Nested mappings|Implicit (?:map )?keys|All mapping items|All sequence items)/,
@@ -81,7 +86,7 @@ function parse(text: string): { document: Document.Parsed | undefined; fault: Ya
   // kubectl takes a comment straight after a quote or a bracket.
   const error = document?.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
   if (error) {
-    const cause = REWORDED.find(([words]) => words.test(error.message))?.[1] ?? error.message;
+    const cause = REWORDED.find(([words]) => words.test(error.message))?.[1] ?? error.message.replace(/: ".*/s, '');
     return { document, fault: syntaxFault(text, error.pos[0], `not valid YAML or JSON: ${cause}`) };
   }
   const dropped = 'kubectl would drop what follows "..."; start the next document with "---"';

@@ -1,7 +1,6 @@
 // A syntax tree's meaning to kubectl: aliases copied, merge keys merged, and of repeated keys the last.
 import { type Alias, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, type Scalar } from 'yaml';
 import { isRecord } from '../pod/shape.ts';
-import { quote } from '../pod/text.ts';
 import { readPlain, readTagged, type ScalarValue } from './yaml-scalars.ts';
 import { MAX_DEPTH, parseTree, syntaxFault, TOO_DEEP, YamlFault } from './yaml-syntax.ts';
 
@@ -65,10 +64,10 @@ export function keyOf(tree: YamlTree, key: ParsedNode): string {
 
 function readAlias(reading: Reading, alias: Alias.Parsed, depth: number): unknown {
   const target = reading.targets.get(alias) ?? reading.anchors.get(alias.source);
-  const name = quote(`*${alias.source}`);
+  // The name is not repeated: it may be a password that starts with `*`.
   if (!target)
-    throw faultAt(reading, alias, `${name} names no anchor above it in this document; if it is text, quote it`);
-  if (target.range[1] > alias.range[0]) throw faultAt(reading, alias, `${name} is inside its own anchor`);
+    throw faultAt(reading, alias, 'this alias (*) has no anchor above it in its document; if it is text, quote it');
+  if (target.range[1] > alias.range[0]) throw faultAt(reading, alias, 'this alias is inside its own anchor');
   reading.targets.set(alias, target);
   return read(reading.copying ? reading : { ...reading, copying: alias }, target, depth);
 }

@@ -40,6 +40,11 @@ export interface PreviewedDocument {
   manifests: Manifest[];
 }
 
+const ADVICE: [RegExp, string][] = [
+  [/a string, not a (?:number|boolean|bigint)/, '; put it in quotes'],
+  [/(?:a number|true or false), not a string/, '; write one, with no quotes'],
+];
+
 export const badNamespace = (name: string): string =>
   `${quote(name)} is not a namespace's name, which has only lower-case letters, digits and -`;
 
@@ -125,7 +130,7 @@ export function previewDocument(source: SourceDocument, file: string, settings: 
     return { source, manifests };
   } catch (error) {
     if (!(error instanceof ShapeError)) throw error;
-    const advice = /a string, not a (?:number|boolean|bigint)/.test(error.problem) ? '; put it in quotes' : '';
+    const advice = ADVICE.find(([problem]) => problem.test(error.problem))?.[1] ?? '';
     throw new InputError(`${file}:${source.lineOf(error.path)}: ${error.message}${advice}`);
   }
 }

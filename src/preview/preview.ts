@@ -1,4 +1,5 @@
 import { eachDocument } from '../config/yaml.ts';
+import { InputError } from '../pod/input-error.ts';
 import { type PreviewedDocument, type PreviewSettings, previewDocument } from './manifests.ts';
 import { OUTPUTS } from './outputs.ts';
 import { type Remarks, remarkOn } from './remarks.ts';
@@ -19,6 +20,7 @@ export interface Preview {
   /** Printable lines for standard error. */
   remarks: string[];
   warnings: number;
+  objects: number;
 }
 
 /** All of the result or none: a fault in any file throws an InputError. */
@@ -35,8 +37,17 @@ export function preview(files: readonly InputFile[], options: PreviewOptions): P
     }
   }
 
-  const output = [...OUTPUTS[options.output](files.map((file) => ({ name: file.name, documents: documentsOf(file) })))];
+  let output: string[];
+  try {
+    output = [...OUTPUTS[options.output](files.map((file) => ({ name: file.name, documents: documentsOf(file) })))];
+  } catch (error) {
+    const isKustomized = files.some(({ name }) => /(?:^|[/\\])kustomization\.ya?ml$/.test(name));
+    if (!(error instanceof InputError && isKustomized)) throw error;
+    throw new InputError(
+      `${error.message}\na kustomization's patches are not whole manifests; run: kustomize build FOLDER | podwire preview -`,
+    );
+  }
   if (objects === 0) remarks.notes.add('the input holds no objects');
   const notes = [...remarks.notes].map((note) => `podwire: ${note}`);
-  return { output, remarks: remarks.lines.concat(notes), warnings: remarks.warnings };
+  return { output, remarks: remarks.lines.concat(notes), warnings: remarks.warnings, objects };
 }

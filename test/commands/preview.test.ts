@@ -54,10 +54,19 @@ test.each([
   [['good.json', 'gone.yaml'], /^podwire: cannot read gone.yaml: ENOENT/],
   [['good.json', 'empty'], /^podwire: empty: the folder holds no/],
   [['good.json', 'huge.yaml'], /^podwire: huge.yaml: larger than 64 MiB/],
+  [['--strict', '-'], /holds no objects/],
+  [['overlay'], /patch.yaml:1: .*\npodwire: .*kustomize build/],
   [['-', '-'], /only once/],
   [['-n', 'Shop', 'good.json'], /"Shop" is not a namespace's name/],
 ])('%j prints no partial result, and exits with 2', async (args, message) => {
-  const cwd = folderWith({ 'good.json': pod('a'), 'bad.yaml': 'a:\n\tb: 1', 'empty/notes.txt': '', 'huge.yaml': '' });
+  const cwd = folderWith({
+    'good.json': pod('a'),
+    'bad.yaml': 'a:\n\tb: 1',
+    'empty/notes.txt': '',
+    'huge.yaml': '',
+    'overlay/kustomization.yaml': 'resources: []',
+    'overlay/patch.yaml': '- op: remove',
+  });
   truncateSync(join(cwd, 'huge.yaml'), 64 * 2 ** 20 + 1);
   expect(await podwire(['preview', ...args], { cwd })).toEqual({
     status: 2,

@@ -94,8 +94,10 @@ describe('a fault names file, line and cause', () => {
     ['a: 1\n--- b: 1', /^app.yaml:2: only a comment may follow/],
     ['a: 1\n...\nb: 1', /^app.yaml:3: kubectl would drop/],
     ['%YAML 1.2\n---\na: 1', /^app.yaml:1: kubectl does not take a %YAML/],
-    ['a: &x 1\n---\nb: *x', /^app.yaml:3: "\*x" names no anchor/],
-    ['a: &x [*x]', /^app.yaml:1: "\*x" is inside its own anchor/],
+    ['a: &x 1\n---\nb: *x', /^app.yaml:3: this alias .* has no anchor/],
+    ['a: &x [*x]', /^app.yaml:1: this alias is inside its own anchor/],
+    ['match: *', /^app.yaml:1: .*needs quotes/],
+    ['a: "C:\\data"', /^app.yaml:1: .*a backslash starts an escape/],
     ['a: {<<: 1}', /^app.yaml:1: "<<" takes a map/],
     ['a: .inf', /^app.yaml:1: Kubernetes has no number/],
     ['a: !!int x', /^app.yaml:1: the value does not fit its tag/],
@@ -106,6 +108,24 @@ describe('a fault names file, line and cause', () => {
     [`${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`, /^app.yaml:1: nested more than 200/],
   ])('case %#', (source, message) => {
     expect(() => read(source)).toThrow(message);
+  });
+
+  test('no message repeats a value, which may be a password', () => {
+    const signs = ['', ...'*&!|>@%`[]{},?:-#"\'\\ '.split('')];
+    const messages = signs.flatMap((first) =>
+      signs.flatMap((second) =>
+        [`${first}${second}S3cr3t`, `${first}S3cr3t${second}S3cr3t`].map((value) => {
+          try {
+            read(`env:\n- value: ${value}\n  name: A\n`);
+            return '';
+          } catch (error) {
+            return error.message;
+          }
+        }),
+      ),
+    );
+    expect(messages.filter(Boolean).length).toBeGreaterThan(100);
+    expect(messages.filter((message) => message.includes('S3'))).toEqual([]);
   });
 
   test('no text gives any other kind of error', () => {

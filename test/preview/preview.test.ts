@@ -272,6 +272,7 @@ test.each([
   ],
   [DEPLOYMENT.replace("'on'", 'on'), 'app.yaml:13: spec.template.spec.containers[0].env[0].value must be a string'],
   [DEPLOYMENT.replace('  name: web', '  namespace: $TEAM'), 'app.yaml:5: "$TEAM" is not a namespace'],
+  [JSON.stringify(pod({}, { ports: [{ containerPort: '80' }] })), 'not a string; write one, with no quotes'],
   [DEPLOYMENT.replace('apiVersion: apps/v1\n', ''), 'app.yaml:2: apiVersion is missing'],
   [
     'apiVersion: v1\nkind: List\nitems:\n- kind: Pod\n  apiVersion: v1\n  spec: 1',
