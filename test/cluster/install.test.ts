@@ -34,8 +34,8 @@ const KINDS = [
 const leftOver = () => kubectl('get', KINDS, '-A', '-l', 'app.kubernetes.io/name=podwire', '-o', 'name');
 
 async function expectWiredPod(namespace) {
-  const ran = await runPod(namespace);
-  expect(variables(ran.output)).toMatchObject({ POD_IP: ran.pod.status.podIP, NODE_IP: NODE.ip, NODE_NAME: NODE.name });
+  const seen = variables((await runPod(namespace, pod('env; echo OWN_IP=$(hostname -i)'))).output);
+  expect(seen).toMatchObject({ POD_IP: seen.OWN_IP, NODE_IP: NODE.ip, NODE_NAME: NODE.name });
 }
 
 async function may(verb, resource, namespace = 'podwire') {

@@ -91,7 +91,7 @@ export const logsOf = ({ metadata }, container = '') =>
 export const dryRun = (namespace, manifest = pod(), options = {}) =>
   api.create(podsPath(namespace), manifest, { query: { dryRun: 'All' }, ...options });
 
-/** Creates a pod and waits for its end: `{ pod, output }`. */
+/** Creates a pod and waits for its end: `{ pod, output }`. A pod that ends quickly may never report its `podIP`. */
 export async function runPod(namespace, manifest = pod()) {
   const { metadata } = await api.create(podsPath(namespace), manifest);
   const ended = await until(`the end of ${metadata.name}`, async () => {
