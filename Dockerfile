@@ -14,7 +14,8 @@ LABEL org.opencontainers.image.title="podwire" \
 COPY package.json LICENSE /opt/podwire/
 COPY --from=build /podwire/dist /opt/podwire/dist
 RUN ln -s /opt/podwire/dist/main.js /usr/local/bin/podwire
-ENV NODE_ENV=production PODWIRE_HOST=0.0.0.0
+# Every address, of both families.
+ENV NODE_ENV=production PODWIRE_HOST=::
 # By number, or the kubelet cannot verify runAsNonRoot.
 USER 1000:1000
 EXPOSE 8443 9090

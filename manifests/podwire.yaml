@@ -227,7 +227,7 @@ spec:
             - --webhook-configuration=podwire
           env:
             - name: NODE_OPTIONS
-              value: "--max-old-space-size=230"
+              value: "--max-old-space-size=256"
           ports:
             - name: webhook
               containerPort: 8443
@@ -249,7 +249,7 @@ spec:
             failureThreshold: 6
           resources:
             limits:
-              memory: 384Mi
+              memory: 512Mi
             requests:
               cpu: 100m
               memory: 128Mi

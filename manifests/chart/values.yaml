@@ -54,7 +54,7 @@ resources:
     memory: 128Mi
   limits:
     # The heap's limit is derived from this.
-    memory: 384Mi
+    memory: 512Mi
 
 # The chart makes a class of its own unless one is named.
 priorityClassName: ""
@@ -128,7 +128,7 @@ register:
       cpu: 50m
       memory: 128Mi
     limits:
-      memory: 384Mi
+      memory: 512Mi
   nodeSelector:
     kubernetes.io/os: linux
   tolerations: []

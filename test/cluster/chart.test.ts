@@ -95,10 +95,10 @@ test('the ServiceMonitor finds the ops port, and carries the labels that Prometh
 });
 
 test.for([
-  ['1Gi', 614],
-  ['0.5Gi', 307],
-  ['500M', 286],
-  [268_435_456, 153],
+  ['1Gi', 512],
+  ['0.5Gi', 256],
+  ['500M', 238],
+  [268_435_456, 128],
 ])('a memory limit of %s gives a heap of %i MiB', async ([memory, heap]) => {
   const { pod } = await render({ resources: { limits: { memory } } });
   expect(pod.containers[0].env[0].value).toContain(`--max-old-space-size=${heap}`);

@@ -41,7 +41,7 @@ capabilities:
 {{- if lt $mebibytes 128.0 }}
 {{- fail (printf "a memory limit of %v is too low for podwire: give at least 128Mi" .) }}
 {{- end -}}
---max-old-space-size={{ mulf $mebibytes 0.6 | int }}
+--max-old-space-size={{ mulf $mebibytes 0.5 | int }}
 {{- end }}
 {{- end }}
 
