@@ -3,18 +3,20 @@ import type { Metadata, Pod } from './types.ts';
 
 const TEMPLATE = ['spec', 'template'];
 
-/** Where each kind keeps its pod, by `group/Kind`. Another group's kind of the same name is not a workload. */
-const POD_PATHS = new Map<string, readonly string[]>([
-  ['/Pod', []],
-  ['/PodTemplate', ['template']],
-  ['/ReplicationController', TEMPLATE],
-  ['apps/Deployment', TEMPLATE],
-  ['apps/StatefulSet', TEMPLATE],
-  ['apps/DaemonSet', TEMPLATE],
-  ['apps/ReplicaSet', TEMPLATE],
-  ['batch/Job', TEMPLATE],
-  ['batch/CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
-]);
+/** Each kind that holds a pod, and where. Another group's kind of the same name is not a workload. */
+export const WORKLOADS: readonly { apiVersion: string; kind: string; path: readonly string[] }[] = [
+  { apiVersion: 'v1', kind: 'Pod', path: [] },
+  { apiVersion: 'v1', kind: 'PodTemplate', path: ['template'] },
+  { apiVersion: 'v1', kind: 'ReplicationController', path: TEMPLATE },
+  { apiVersion: 'apps/v1', kind: 'Deployment', path: TEMPLATE },
+  { apiVersion: 'apps/v1', kind: 'StatefulSet', path: TEMPLATE },
+  { apiVersion: 'apps/v1', kind: 'DaemonSet', path: TEMPLATE },
+  { apiVersion: 'apps/v1', kind: 'ReplicaSet', path: TEMPLATE },
+  { apiVersion: 'batch/v1', kind: 'Job', path: TEMPLATE },
+  { apiVersion: 'batch/v1', kind: 'CronJob', path: ['spec', 'jobTemplate', ...TEMPLATE] },
+];
+
+const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 
 export interface FoundPod {
   pod: Pod;
@@ -28,8 +30,8 @@ export interface FoundPod {
 export function findPod(object: Record<string, unknown>): FoundPod | undefined {
   const { apiVersion, kind } = object;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return undefined;
-  const path = POD_PATHS.get(`${apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))}/${kind}`);
-  return path && descend(object, path, []);
+  const workload = WORKLOADS.find((one) => one.kind === kind && groupOf(one.apiVersion) === groupOf(apiVersion));
+  return workload && descend(object, workload.path, []);
 }
 
 function descend(value: unknown, rest: readonly string[], outer: Metadata[]): FoundPod {

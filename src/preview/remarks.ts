@@ -1,6 +1,7 @@
 // What preview says beside its result: warnings, notes on the run itself, and with --explain the decisions.
 import { explain } from '../mutation/decisions.ts';
 import { clip } from '../pod/text.ts';
+import { WORKLOADS } from '../pod/workloads.ts';
 import type { Manifest, PreviewedDocument } from './manifests.ts';
 
 export interface Remarks {
@@ -14,12 +15,6 @@ const OBSERVING = 'the configuration has mode: observe, so changes are withheld;
 
 const titleOf = ({ object, name }: Manifest): string => `${clip(String(object.kind), 63)}/${clip(name ?? '', 253)}`;
 
-const WORKLOADS = Object.entries({
-  v1: ['Pod', 'PodTemplate', 'ReplicationController'],
-  'apps/v1': ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'],
-  'batch/v1': ['Job', 'CronJob'],
-});
-
 /** Why an object that passes through may not be what its author meant: `kind: deployment`, `extensions/v1beta1`. */
 function doubtAbout({ object, workload }: Manifest): string | undefined {
   if (workload) return undefined;
@@ -27,11 +22,8 @@ function doubtAbout({ object, workload }: Manifest): string | undefined {
   // A custom resource's group has a dot, and its kinds are its own.
   if (/\..*\//.test(String(object.apiVersion))) return undefined;
   const typed = object.kind.normalize('NFKC').toLowerCase().replace(/\W/g, '');
-  for (const [apiVersion, kinds] of WORKLOADS) {
-    const kind = kinds.find((one) => one.toLowerCase() === typed);
-    if (kind) return `write apiVersion: ${apiVersion} and kind: ${kind}`;
-  }
-  return undefined;
+  const meant = WORKLOADS.find(({ kind }) => kind.toLowerCase() === typed);
+  return meant && `write apiVersion: ${meant.apiVersion} and kind: ${meant.kind}`;
 }
 
 function explanation({ workload }: Manifest): string[] {

@@ -129,3 +129,53 @@ test.each(['livenessProbe', 'readinessProbe', 'startupProbe'])('a variable that 
   const { pod } = admit(podWith({ [probe]: { exec: { command: ['ping', '$(POD_IP)'] } } }));
   expect(pod.spec.containers[0].env.map(({ name }) => name)).toEqual(['NODE_IP', 'NODE_NAME']);
 });
+
+test('a template that asks for links off is not told that its true will not hold', () => {
+  const template = podWith({}, { 'podwire.io/service-links': 'false' }, { enableServiceLinks: true });
+  expect(messagesFor(deployment({}, template))).toEqual([]);
+});
+
+test('a Pod with no owner is not warned of the lists that podwire filled on the first pass', () => {
+  expect(admit(admit({ ...podWith(), metadata: { name: 'bare' } }).pod).codes).toEqual([]);
+});
+
+test('a template that names a node is not warned that the node is unknown', () => {
+  expect(admit(podWith({}, {}, { nodeName: 'n' }), { ...facts, origin: 'template' }).codes).toEqual([]);
+});
+
+test('where node facts are off, even a true one is removed', () => {
+  const pod = podWith({}, { 'node.podwire.io/NODE_HOSTNAME': 'n' }, { nodeName: 'n' });
+  expect(admit(pod, { node: { name: 'n', labels: {} } }).pod.metadata.annotations).toEqual({});
+});
+
+const ports = [{ containerPort: 80 }];
+
+test.each([
+  [
+    'the first of two that declare the port',
+    { 'service.podwire.io/80-name': 'a' },
+    {
+      containers: [
+        { name: 'one', ports },
+        { name: 'two', ports },
+      ],
+    },
+    'one',
+  ],
+  [
+    'no init container that ends',
+    { 'service.podwire.io/80-name': 'a' },
+    { containers: [{ name: 'one' }], initContainers: [{ name: 'init', ports }] },
+    'one',
+  ],
+  [
+    'a skipped container that is named',
+    { 'service.podwire.io/name': 'a', 'podwire.io/service-container': 'istio-proxy' },
+    { containers: [{ name: 'one' }, { name: 'istio-proxy' }] },
+    'istio-proxy',
+  ],
+])('a description goes to %s', (_which, annotations, spec, expected) => {
+  const { pod } = admit(podWith({}, { ...annotations, 'podwire.io/env': 'none' }, spec));
+  const described = [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].filter(({ env }) => env);
+  expect(described.map(({ name }) => name)).toEqual([expected]);
+});

@@ -48,9 +48,11 @@ function scanContainer(
   qualify: boolean,
 ): ShortNames & { safeToQualify: boolean } {
   const found: ReturnType<typeof scanContainer> = { edits: [], safeToQualify: true };
+  // Known before podwire has added them, so that a second pass reads the same names as the first.
   const values = new Map([
     ['NAMESPACE', scope.namespace],
     ['POD_NAMESPACE', scope.namespace],
+    ['CLUSTER_DOMAIN', scope.clusterDomain],
   ]);
 
   /** Gives the text as it will be. Only text with a place can be qualified. */

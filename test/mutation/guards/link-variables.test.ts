@@ -70,3 +70,8 @@ test('a sidecar that comes later is warned about, and links stay off', () => {
   const second = admit(pod);
   expect([second.pod.spec.enableServiceLinks, second.codes]).toEqual([false, ['link-missing']]);
 });
+
+test('a shell sees a variable wherever it is defined, and the kubelet from its first definition', () => {
+  expect(keepsLinks({ env: [{ name: 'SCRIPT', value: 'ping $DB_SERVICE_HOST' }, own] })).toBe(false);
+  expect(keepsLinks({ env: [own, use, own] })).toBe(false);
+});

@@ -48,3 +48,12 @@ test('with no namespace known, its domain is left out and that is said', () => {
   const result = admit(podWith(), { namespace: undefined });
   expect([searchesOf(result), result.codes]).toEqual([['svc.cluster.local', 'cluster.local'], ['namespace-unknown']]);
 });
+
+test("under Default the line holds the node's domains, and not the cluster's", () => {
+  const room = 247 - resolver.nodeSearches.join(' ').length - 1;
+  const codesWith = (length) =>
+    admit(podWith({}, { 'podwire.io/dns-searches': domainOf(length) }, { dnsPolicy: 'Default' }), {
+      config: configOf('', resolver),
+    }).codes;
+  expect([codesWith(room), codesWith(room + 1)]).toEqual([[], ['search-line-too-long']]);
+});

@@ -183,3 +183,19 @@ describe('qualify-names', () => {
     expect([container.args, ndots]).toEqual([['SVC=etcd.data.svc.cluster.local; ping $HOSTNAME.$SVC'], 2]);
   });
 });
+
+test('of two ndots in a spec the last counts, as for the kubelet', () => {
+  const options = ['5', '1'].map((value) => ({ name: 'ndots', value }));
+  expect(admit(podWith({ args: ['db.data.svc'] }, {}, { dnsConfig: { options } })).codes).toEqual(['ndots-too-low']);
+});
+
+test('a pod that does not use cluster DNS is not warned of its own ndots', () => {
+  const spec = { dnsPolicy: 'Default', dnsConfig: { options: [{ name: 'ndots', value: '1' }] } };
+  expect(admit(podWith({ args: ['db.data.svc'] }, {}, spec)).codes).toEqual([]);
+});
+
+test('a name that is built on CLUSTER_DOMAIN reads the same before and after podwire adds that', () => {
+  const annotations = { 'podwire.io/env': 'CLUSTER_DOMAIN', 'podwire.io/cluster-domain': 'data.svc' };
+  const first = admit(podWith({ args: ['a.b$(CLUSTER_DOMAIN)'] }, annotations));
+  expect([ndotsOf(first), admit(first.pod).codes]).toEqual([3, []]);
+});
