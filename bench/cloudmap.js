@@ -1,7 +1,7 @@
 // 1000 load balancers into the strict fake of Cloud Map, all on loopback: the calls of the first sync, those of a
 // restart and of a steady state, and the memory. Exits with 1 if a limit is missed. Linux only; build first.
 //   node bench/cloudmap.js [--services 1000] [--operation-ms 1000] [--calls-per-second N] [--idle-seconds 10]
-// A list comes every five minutes, so --idle-seconds 310 takes one in.
+// The restart costs what each later list does. One comes every five minutes, so --idle-seconds 310 takes it in.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';

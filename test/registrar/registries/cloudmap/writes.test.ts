@@ -49,7 +49,7 @@ describe('an operation', () => {
     await expect(registry.remove(await put(web()))).rejects.toThrow('INTERNAL_FAILURE');
   });
 
-  test('that the last leader left is waited for, and then written over', async () => {
+  test('that the last leader left is waited for, and then written over, health and all', async () => {
     const { cloud, put, stop } = await begin({ operationMs: Infinity });
     const entry = web();
     const abandoned = failureOf(put(entry));
@@ -59,29 +59,12 @@ describe('an operation', () => {
 
     const next = await adapterFor(cloud);
     await next.registry.list();
-    const written = next.put({ ...entry, address: '192.0.2.2' });
+    const written = next.put({ ...entry, address: '192.0.2.2', ready: false });
     await expect.poll(() => errorsOf(cloud.callsOf('RegisterInstance'))).toContain('DuplicateRequest');
     cloud.settings.operationMs = 0;
     await written;
     expect(errorsOf(cloud.callsOf('RegisterInstance'))).toEqual([undefined, 'DuplicateRequest', undefined]);
-    expect(cloud.read('web')).toMatchObject([{ address: '192.0.2.2' }]);
-  });
-
-  test("that the last leader left does not decide a new instance's health", async () => {
-    const { cloud, put, stop } = await begin({ operationMs: Infinity });
-    const entry = web();
-    const abandoned = failureOf(put(entry));
-    await expect.poll(() => cloud.pending.size).toBe(1);
-    stop.abort();
-    await abandoned;
-
-    const next = await adapterFor(cloud);
-    await next.registry.list();
-    const written = next.put({ ...entry, ready: false });
-    await expect.poll(() => errorsOf(cloud.callsOf('RegisterInstance'))).toContain('DuplicateRequest');
-    cloud.settings.operationMs = 0;
-    await written;
-    expect(cloud.read('web')).toMatchObject([{ healthy: false }]);
+    expect(cloud.read('web')).toMatchObject([{ address: '192.0.2.2', healthy: false }]);
   });
 
   test('whose end could not be seen is waited for before the next one', async () => {
