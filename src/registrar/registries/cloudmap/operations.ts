@@ -12,7 +12,7 @@ const PATIENCE_MS = 10 * 60_000;
 const TRIES = 4;
 
 /** These would fail any instance's operation. */
-const GENERAL_FAILURES = ['ACCESS_DENIED', 'EXPIRED_TOKEN', 'HOSTED_ZONE_NOT_FOUND', 'THROTTLED_REQUEST'];
+const GENERAL_FAILURES = ['EXPIRED_TOKEN', 'HOSTED_ZONE_NOT_FOUND', 'THROTTLED_REQUEST'];
 
 type Submit = () => Promise<{ OperationId?: string | undefined }>;
 
@@ -34,13 +34,14 @@ export class Operations {
 
     const code = operation?.ErrorCode ?? 'no error code';
     const reason = reasonOf(operation?.ErrorMessage ?? 'Cloud Map does not know the operation');
-    if (GENERAL_FAILURES.includes(code)) {
-      const advice = code === 'ACCESS_DENIED' ? "; allow the route53 actions in the IAM policy of podwire's role" : '';
-      throw new Error(`an operation in Cloud Map failed with ${code}: ${reason}${advice}`);
-    }
+    if (GENERAL_FAILURES.includes(code)) throw new Error(`an operation in Cloud Map failed with ${code}: ${reason}`);
     // The reason can hold a request's id, which would make each failure a new Event.
     this.#api.log.warn({ key, operation: operation?.Id, code, error: reason }, 'an operation in Cloud Map failed');
-    throw new EntryError(`an operation in Cloud Map failed with ${code}; podwire's log has the reason`);
+    const advice =
+      code === 'ACCESS_DENIED'
+        ? "allow the route53 actions in the IAM policy of podwire's role"
+        : "podwire's log has the reason";
+    throw new EntryError(`an operation in Cloud Map failed with ${code}; ${advice}`);
   }
 
   async #start(key: string, submit: Submit): Promise<{ id: string; behindAnother: boolean }> {

@@ -1,7 +1,7 @@
 // The namespace's services: found, made when missing, and removed when podwire made them and they are empty.
 import type { CreateServiceRequest, ServiceSummary } from '@aws-sdk/client-servicediscovery';
 import { quote } from '../../../pod/text.ts';
-import { isOwn, ownerMarks } from '../../marks.ts';
+import { ownerMarks } from '../../marks.ts';
 import { EntryError } from '../../registry.ts';
 import { type Api, inTurns } from './api.ts';
 import { hasCode, ignoring } from './errors.ts';
@@ -26,13 +26,11 @@ const DNS_CONFIG: CreateServiceRequest['DnsConfig'] = {
 };
 
 // The marks are in the description, which comes with a list. Tags would cost a call a service, and two more rights.
+// It is compared whole, so that any edit takes the service over. Every later release must know this wording.
 function descriptionFor(cluster: string): string {
   const marks = Object.entries(ownerMarks(cluster)).map((pair) => pair.join('='));
   return ['Made by podwire, which removes it once it is empty.', ...marks].join(' ');
 }
-
-const marksIn = (description = '') =>
-  Object.fromEntries([...description.matchAll(/(\S+)=(\S+)/g)].map(([, key = '', value]) => [key, value]));
 
 export class Services {
   readonly #api: Api;
@@ -131,7 +129,7 @@ export class Services {
       name,
       records: summary.DnsConfig?.DnsRecords?.flatMap(({ Type }) => Type ?? []) ?? [],
       customHealth: Boolean(summary.HealthCheckCustomConfig),
-      own: isOwn(this.#cluster, marksIn(summary.Description)),
+      own: summary.Description === descriptionFor(this.#cluster),
     };
     this.#known.set(service.key, service);
     return service;
@@ -154,7 +152,6 @@ export class Services {
         return this.#learn((await this.#api.call('GetService', { Id: error.obstacle })).Service ?? {});
       }
       if (hasCode(error, 'NamespaceNotFound')) this.#namespace = await findNamespace(this.#api, this.#given, undefined);
-      // A role may be meant to use only the services that exist, and those must not wait for this one.
       if (!hasCode(error, 'AccessDenied', 'ServiceAlreadyExists')) throw error;
       throw new EntryError(`cannot make the Cloud Map service ${quote(name, 127)}: ${error.message}`);
     }
@@ -165,6 +162,8 @@ export class Services {
     try {
       const { Instances } = await this.#api.call('ListInstances', { ServiceId: id, MaxResults: 1 });
       if (Instances?.length) return;
+      // Someone may have taken it over since the last list.
+      if (!this.#learn((await this.#api.call('GetService', { Id: id })).Service ?? {}).own) return;
       // Cloud Map refuses if someone has registered an instance since.
       if (!(await this.#api.call('DeleteService', { Id: id }).catch(ignoring('ResourceInUse')))) return;
       this.#api.log.info({ name, id }, 'removed an empty Cloud Map service');

@@ -12,6 +12,16 @@ import type { Service, Services } from './services.ts';
 const SETTLING_MS = 60_000;
 const WAITS_FOR_NEW_INSTANCE_MS = [250, 500, 1000, 2000];
 
+/** These may concern one instance or service alone. So may a denial: a policy can list the services. */
+const REFUSALS = [
+  'AccessDenied',
+  'CustomHealthNotFound',
+  'InvalidInput',
+  'ResourceInUse',
+  'ResourceLimitExceeded',
+  'ServiceNotFound',
+];
+
 const healthOf = ({ ready }: CloudMapInstance) => (ready ? 'HEALTHY' : 'UNHEALTHY');
 
 export class Writer {
@@ -20,7 +30,6 @@ export class Writer {
   readonly #operations: Operations;
   /** The last write to each instance, oldest first, while Cloud Map may not show it yet. */
   readonly #recent = new Map<string, { ready: boolean; at: number }>();
-  #hasWritten = false;
 
   constructor(api: Api, services: Services) {
     this.#api = api;
@@ -119,7 +128,6 @@ export class Writer {
   }
 
   #remember({ key, ready }: CloudMapInstance): void {
-    this.#hasWritten = true;
     this.#recent.delete(key);
     this.#recent.set(key, { ready, at: performance.now() });
     for (const oldest of this.#recent.keys()) {
@@ -130,9 +138,6 @@ export class Writer {
 
   /** Throws an EntryError for what concerns one instance or service, so that the others go on. */
   #blame({ name }: CloudMapInstance, error: unknown): never {
-    const codes = ['InvalidInput', 'ResourceLimitExceeded', 'ResourceInUse', 'ServiceNotFound', 'CustomHealthNotFound'];
-    // Once a write has worked, a denial more likely comes from a policy that lists the services.
-    if (this.#hasWritten) codes.push('AccessDenied');
-    throw hasCode(error, ...codes) ? new EntryError(`service ${quote(name, 127)}: ${error.message}`) : error;
+    throw hasCode(error, ...REFUSALS) ? new EntryError(`service ${quote(name, 127)}: ${error.message}`) : error;
   }
 }

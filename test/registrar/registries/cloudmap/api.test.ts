@@ -101,14 +101,23 @@ describe('rights', () => {
     await expect(put(anEntry())).rejects.toThrow('AWS denied route53:CreateHealthCheck');
   });
 
-  test('a denial pauses all writes until one has worked, and afterwards only its entry', async () => {
-    const { cloud, put } = await begin({ denied: ['RegisterInstance'] });
-    expect(await failureOf(put(anEntry()))).toMatchObject({ entryOnly: false });
-    cloud.settings.denied = [];
-    await put(anEntry());
-    cloud.settings.denied = ['RegisterInstance'];
-    expect(await failureOf(put(anEntry()))).toMatchObject({ entryOnly: true });
-  });
+  test.each(['RegisterInstance', 'UpdateInstanceCustomHealthStatus', 'DeregisterInstance'])(
+    'a denial of %s fails only its entry, also as the first write after a restart',
+    async (action) => {
+      const { cloud, put } = await begin();
+      const entry = anEntry();
+      await put(entry);
+      cloud.settings.denied = [action];
+      const next = await adapterFor(cloud);
+      const [held] = (await next.registry.list()).own;
+      const write = {
+        RegisterInstance: () => next.put(anEntry()),
+        UpdateInstanceCustomHealthStatus: () => next.put({ ...entry, ready: false }, held),
+        DeregisterInstance: () => next.registry.remove(held),
+      }[action];
+      expect(await failureOf(write())).toEqual({ entryOnly: true, message: expect.stringContaining(action) });
+    },
+  );
 });
 
 test('the signed request that AWS quotes for a bad signature is in no message and no log', async () => {

@@ -207,6 +207,20 @@ describe('an empty service', () => {
     expect(cloud.calls).toEqual([]);
   });
 
+  test.each(['Keep. $&', '$& Keep.'])(
+    'stays if its description was edited to %j, even since the last list',
+    async (edit) => {
+      const { cloud, registry, put } = await begin();
+      const held = await put(web());
+      cloud.service('web').Description = cloud.service('web').Description.replace(/.+/, edit);
+      await registry.remove(held);
+      await registry.upkeep([]);
+      await registry.list();
+      await registry.upkeep([]);
+      expect(cloud.names()).toEqual(['web']);
+    },
+  );
+
   test('stays while an entry is wanted in it', async () => {
     const { cloud, registry, put } = await begin();
     await registry.remove(await put(web()));

@@ -33,13 +33,20 @@ describe('an operation', () => {
   );
 
   test.each([
-    ['ACCESS_DENIED', /ACCESS_DENIED.*route53/],
     ['THROTTLED_REQUEST', /THROTTLED_REQUEST/],
     ['EXPIRED_TOKEN', /EXPIRED_TOKEN/],
     ['HOSTED_ZONE_NOT_FOUND', /HOSTED_ZONE_NOT_FOUND/],
   ])('that ends in %s pauses all writes', async (code, message) => {
     const { put } = await begin({ failOperation: () => code });
     expect(await failureOf(put(web()))).toEqual({ entryOnly: false, message: expect.stringMatching(message) });
+  });
+
+  test('that ends in ACCESS_DENIED fails one entry, and points to Route 53', async () => {
+    const { put } = await begin({ failOperation: () => 'ACCESS_DENIED' });
+    expect(await failureOf(put(web()))).toEqual({
+      entryOnly: true,
+      message: expect.stringMatching(/ACCESS_DENIED.*route53/),
+    });
   });
 
   test('that fails to deregister is not taken for a removal', async () => {
