@@ -74,7 +74,7 @@ export function valuesSchema({ $schema: _dialect, ...config }) {
       prometheusRule: fields({ enabled: flag, labels: textMap }),
       register: fields({
         url: matching('^$|^(consul|consul-catalog|cloudmap)://'),
-        clusterName: text,
+        clusterName: matching('^$|^[a-z0-9][a-z0-9._-]{0,62}$'),
         fromEnv: flag,
         opsPort: port,
         ...workload,

@@ -8,7 +8,7 @@ import { type Election, elect } from '../kube/lease.ts';
 import { InputError, messageOf } from '../pod/input-error.ts';
 import { printable, quote } from '../pod/text.ts';
 import { isNamespaceName, readList } from '../pod/values.ts';
-import { describePlans } from '../registrar/dry-run.ts';
+import { countPlans, describePlans } from '../registrar/dry-run.ts';
 import { dnsLookup } from '../registrar/hostnames.ts';
 import { registerMetrics } from '../registrar/metrics.ts';
 import { retryDelay } from '../registrar/queue.ts';
@@ -72,11 +72,14 @@ async function runOnce(setup: Setup): Promise<number> {
       ...partsFor(setup, await clusterName(setup), setup.stopping),
       config: () => config,
     });
+    const counts = countPlans(pass.plans);
     if (setup.flags.dryRun) {
       const { changes, notes } = describePlans(pass.plans);
       await printLines(process.stdout, changes);
-      await complain(notes);
+      await complain([...notes, counts]);
     } else {
+      // A wrong name, or a token that may not read, shows only as nothing found.
+      setup.log.info(`found ${pass.found} of this cluster's entries; ${counts}`);
       const failure = await pass.apply();
       if (failure) throw new Error(failure);
     }

@@ -1,5 +1,5 @@
 // The CHECK_* keys of the SERVICE_* grammar.
-import { quote } from './text.ts';
+import { nearest, quote } from './text.ts';
 import { readSwitch } from './values.ts';
 
 type Probe =
@@ -113,6 +113,12 @@ export function readCheck(settings: ReadonlyMap<string, Setting>, onFault: (faul
     const setting = settings.get(key);
     if (setting?.text)
       onFault(`${setting.variable} is refused, since it would run on the agent; use a readiness probe`);
+  }
+  for (const [key, { variable }] of settings) {
+    if (!key.startsWith('check_') || CHECK_KEYS.some((known) => known === key)) continue;
+    onFault(
+      `${variable} is no check's setting, and becomes metadata; did you mean ${nearest(key, CHECK_KEYS)?.toUpperCase()}?`,
+    );
   }
   const probe = readProbe(read);
   return (

@@ -92,11 +92,11 @@ function describePort(port: Port, name: string, settings: Settings, faults: Set<
   };
 }
 
-function findUnusedNames({ shared, byPort }: Given, ports: readonly Port[], faults: Set<string>): void {
+function findMissingPorts({ shared, byPort }: Given, ports: readonly Port[], faults: Set<string>): void {
   for (const [number, settings] of byPort) {
-    const name = settings.get('name');
-    if (name?.text && !ports.some(({ port }) => port === number)) {
-      faults.add(`${name.variable} names a port that is not declared; add it under ports`);
+    const setting = settings.get('name') ?? [...settings.values()][0];
+    if (setting?.text && !ports.some(({ port }) => port === number)) {
+      faults.add(`${setting.variable} names a port that is not declared; add it under ports`);
     }
   }
   if (ports.length === 0 && shared.get('name')?.text && !shared.get('port')?.text) {
@@ -111,7 +111,7 @@ export function describeServices(variables: ReadonlyMap<string, string>, declare
   const { shared, byPort } = given;
   const ports = choosePorts(declared, shared.get('port'), faults);
 
-  findUnusedNames(given, ports, faults);
+  findMissingPorts(given, ports, faults);
 
   const services: DescribedService[] = [];
   for (const port of ports) {

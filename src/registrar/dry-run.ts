@@ -9,18 +9,25 @@ function line(sign: string, { key, name, address, port, ready }: Instance, sourc
   );
 }
 
-/** A line for each entry to add (+), change (~) or remove (-), by name; then the problems and a count. */
+/** A line for each entry to add (+), change (~) or remove (-), by name, and one for each problem. */
 export function describePlans(plans: readonly Plan[]): { changes: string[]; notes: string[] } {
   const changes = plans.flatMap(({ source, difference: { puts, removals } }) => [
     ...puts.map(({ instance, held }) => line(held ? '~' : '+', instance, source)),
     ...removals.map((held) => line('-', held, source)),
   ]);
-  const count = (sign: string): number => changes.filter((change) => change.startsWith(sign)).length;
+
   const problems = plans.flatMap(({ source, problems }) =>
     source ? problems.map(({ message }) => `${nameOf(source)}: ${message}`) : [],
   );
   return {
     changes: changes.sort((a, b) => (a.slice(1) < b.slice(1) ? -1 : 1)),
-    notes: [...problems, `${count('+')} to add, ${count('~')} to change, ${count('-')} to remove`],
+    notes: problems,
   };
+}
+
+export function countPlans(plans: readonly Plan[]): string {
+  const puts = plans.flatMap(({ difference }) => difference.puts);
+  const added = puts.filter(({ held }) => !held).length;
+  const removed = plans.flatMap(({ difference }) => difference.removals).length;
+  return `${added} to add, ${puts.length - added} to change, ${removed} to remove`;
 }

@@ -37,7 +37,7 @@ const SPACING_MS = 2;
 export interface Answer {
   /** When each address was first seen. */
   addresses: ReadonlyMap<string, string>;
-  /** Why the last look-up gave nothing. */
+  /** Why the last look-up failed, in whole or for one family. */
   failure: string | undefined;
 }
 
@@ -59,10 +59,12 @@ export interface HostnamesOptions {
   signal: AbortSignal;
 }
 
-function explain(results: PromiseSettledResult<unknown>[]): string {
+/** One family's failure counts, even if the other gave addresses. */
+function explain(results: PromiseSettledResult<unknown>[], found: boolean): string | undefined {
   const codes = results.flatMap((result) => (result.status === 'rejected' ? [codeOf(result.reason)] : []));
   const other = codes.find((code) => code !== 'ENOTFOUND');
   if (other) return `cannot be looked up (${other})`;
+  if (found) return undefined;
   return codes.length > 0 ? 'does not exist yet' : 'has no address yet';
 }
 
@@ -140,13 +142,14 @@ export class Hostnames {
     const before = state();
     const records = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
     const answered = (address: string): boolean => results[isIP(address) === 4 ? 0 : 1].status === 'fulfilled';
-    name.failure = records.length > 0 ? undefined : explain(results);
-    name.failures = name.failure ? name.failures + 1 : 0;
-    if (!name.failure) this.#note(name, new Set(records.map(({ address }) => address)), answered);
+    const found = records.length > 0;
+    name.failure = explain(results, found);
+    name.failures = found ? 0 : name.failures + 1;
+    if (found) this.#note(name, new Set(records.map(({ address }) => address)), answered);
     onLookup(!name.failure);
 
     const ttl = Math.max(TTL_BOUNDS_S.least, Math.min(TTL_BOUNDS_S.most, ...records.map((record) => record.ttl)));
-    const delay = name.failure ? retryDelay(name.failures + 3, 30_000) : ttl * 1000;
+    const delay = found ? ttl * 1000 : retryDelay(name.failures + 3, 30_000);
     clearTimeout(name.timer);
     name.timer = setTimeout(() => void this.#look(hostname, name), delay);
     if (state() !== before) for (const uid of name.users) onChange(uid);

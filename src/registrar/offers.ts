@@ -11,6 +11,7 @@ import {
 } from '../pod/service-grammar.ts';
 import { serviceVariables } from '../pod/service-variables.ts';
 import { clip, matchesGlob, quote } from '../pod/text.ts';
+import type { Container } from '../pod/types.ts';
 import { MARK_PREFIX } from './marks.ts';
 import type { Problem } from './registry.ts';
 import type { PodSummary, ServiceSummary, Summary } from './summaries.ts';
@@ -38,9 +39,20 @@ function describeContainer({ container }: Slot, annotated: ReadonlyMap<string, s
   }
   const ports = container.ports?.flatMap(({ containerPort, protocol }) => readPort(containerPort, protocol) ?? []);
   const { services, faults } = describeServices(variables, ports ?? []);
-  // Many a container has a SERVICE_TOKEN or SERVICE_NAME that was never meant for a registry.
-  if (!annotated && services.length === 0 && !ports?.length) return { services, faults: [] };
-  return { services, faults: [...(annotated || services.length > 0 ? unreadable : []), ...faults] };
+  const meant = annotated || services.length > 0 || isMeantForRegistry(container);
+  return { services, faults: meant ? [...unreadable, ...faults] : [] };
+}
+
+/** Many a container has a SERVICE_TOKEN, or a SERVICE_NAME and no port, that has nothing to do with a registry. */
+function isMeantForRegistry({ env, ports }: Container): boolean {
+  const has = (pattern: RegExp): boolean => !!env?.some(({ name }) => pattern.test(name));
+  return has(/^SERVICE_\d+_NAME$/i) || (has(/^SERVICE_NAME$/i) && (!!ports?.length || has(/^SERVICE_PORT$/i)));
+}
+
+/** In a pod with several containers, says which one a fault is in. */
+function locate({ services, faults }: Description, { container }: Slot, annotated: boolean): Description {
+  const hint = annotated && services.length === 0 ? '; podwire.io/service-container picks another container' : '';
+  return { services, faults: faults.map((fault) => `container ${quote(container.name, 63)}: ${fault}${hint}`) };
 }
 
 function describePod(pod: PodSummary, namespace: string | undefined, { config, fromEnv }: OfferOptions): Description[] {
@@ -52,7 +64,7 @@ function describePod(pod: PodSummary, namespace: string | undefined, { config, f
   let named = 0;
   for (const slot of slots) {
     const description = describeContainer(slot, placed.get(slot));
-    descriptions.push(description);
+    descriptions.push(serving.length > 1 ? locate(description, slot, placed.has(slot)) : description);
     // The rest would be left out anyway, and many containers must not multiply the work.
     named += description.services.length;
     if (named > MAX_PORTS) break;

@@ -71,6 +71,8 @@ export function startRegistrar(options: RegistrarOptions): Registrar {
 export interface Pass {
   /** What differs. Nothing has been written. */
   plans: Plan[];
+  /** How many of this cluster's entries the registry showed. */
+  found: number;
   /** Whether every host name gave an answer. */
   resolved: boolean;
   /** Writes the difference and the Events. Gives the reason if something is still not in step. */
@@ -87,6 +89,7 @@ export async function preparePass(options: RegistrarOptions): Promise<Pass> {
   const resolved = await hostnames.settle();
   return {
     plans: reconciler.plan(),
+    found: reconciler.counts.held,
     resolved,
     async apply() {
       const inStep = await reconciler.settle();

@@ -38,16 +38,18 @@ export function entryId(cluster: string, source: Source, { port, protocol }: Por
 /** Each address once, with the name that it came from. */
 function addressesOf(summary: Summary, { answers, held }: WantedOptions): Map<string, Resolved | undefined> {
   const addresses = new Map<string, Resolved | undefined>(summary.addresses.map((address) => [address, undefined]));
-  const add = (address: string, resolved: Resolved): void => {
+  const add = (address: string, resolved: Resolved | undefined): void => {
     if (!addresses.has(address)) addresses.set(address, resolved);
   };
   for (const [hostname, answer] of answers) {
     for (const [address, firstSeen] of answer.addresses) add(address, { hostname, firstSeen });
   }
-  // When a load balancer is replaced, the old name's addresses stay until the new name has some.
+  // When a load balancer is replaced, the old name's addresses stay until the new name has some. So do
+  // addresses that came from no name, if the Service would be left with none.
   if ([...answers.values()].some((answer) => answer.addresses.size === 0)) {
+    const bare = addresses.size === 0;
     for (const { address, resolved } of held) {
-      if (resolved && !answers.has(resolved.hostname) && isIP(address)) add(address, resolved);
+      if (isIP(address) && (resolved ? !answers.has(resolved.hostname) : bare)) add(address, resolved);
     }
   }
   return addresses;

@@ -44,7 +44,7 @@ test('an annotated Deployment is in the HTTP API and DNS, through scaling, a fai
   await expectInDns('nginx', others);
 
   // The process ignores SIGTERM, so this pod goes on running and passing its probe.
-  await api.delete(pathOf(others[0]), { query: { gracePeriodSeconds: 600 } });
+  await api.delete(pathOf(others[0]), { query: { gracePeriodSeconds: 90 } });
   await expect
     .poll(() => consul.read('nginx'))
     .toContainEqual(expect.objectContaining({ address: others[0].status.podIP, healthy: false }));
@@ -53,8 +53,8 @@ test('an annotated Deployment is in the HTTP API and DNS, through scaling, a fai
   );
 
   await kubectl('delete', 'deployment/nginx', '-n', shop);
-  // The kubelet does not reliably shorten a grace period that it has begun.
-  await kill(others[0]);
+  // With no grace period the API server removes the pod itself. The kubelet may wait out the one that it has begun.
+  await api.delete(pathOf(others[0]), { query: { gracePeriodSeconds: 0 } });
   await expectInstances('nginx', []);
 });
 

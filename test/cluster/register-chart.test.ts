@@ -90,6 +90,7 @@ test("on the host's network the DaemonSet keeps cluster DNS, and does not take t
   expect(DaemonSet.spec.template.spec).toMatchObject({
     hostNetwork: true,
     dnsPolicy: 'ClusterFirstWithHostNet',
+    tolerations: [{ operator: 'Exists' }],
     containers: [{ ports: [{ containerPort: 9091 }] }],
   });
   expect(Role).toBeUndefined();

@@ -120,7 +120,10 @@ describe.each([
     const enough = await tokenFor(nodeRule, 'service_prefix "" { policy = "write" }');
     expect((await register(enough)).status).toBe(0);
     await expect.poll(() => addresses('bank')).toEqual(['10.0.0.1']);
-    expect(await register(enough)).toMatchObject({ status: 0, stderr: '' });
+    expect(await register(enough)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining("found 2 of this cluster's entries; 0 to add, 0 to change, 0 to remove"),
+    });
     api.remove('/api/v1/namespaces/shop/pods/web');
     expect((await register(enough)).status).toBe(0);
     await expect.poll(() => addresses('web')).toEqual(['192.0.2.50']);

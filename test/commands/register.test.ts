@@ -115,7 +115,9 @@ describe('a single pass', () => {
     const { instances, once } = await stage();
     await once();
     const config = join(folderWith({ 'none.yaml': 'register: { allowedNames: [] }' }), 'none.yaml');
-    expect([(await once('--config', config)).status, await instances()]).toEqual([0, []]);
+    const { status, stderr } = await once('--config', config);
+    expect([status, await instances()]).toEqual([0, []]);
+    expect(stderr).toContain("found 1 of this cluster's entries; 0 to add, 0 to change, 1 to remove");
   });
 });
 

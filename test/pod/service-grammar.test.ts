@@ -136,6 +136,13 @@ describe('checks', () => {
     expect(kinds).toEqual(['http', 'https', 'ttl', 'tcp', 'grpc', undefined]);
   });
 
+  test('a mistyped key, or one for a port that is not declared, is a fault', () => {
+    expect(checkOf({ CHECK_HTPP: '/', '8080_CHECK_HTTP': '/' }).faults).toEqual([
+      'SERVICE_8080_CHECK_HTTP names a port that is not declared; add it under ports',
+      "SERVICE_CHECK_HTPP is no check's setting, and becomes metadata; did you mean CHECK_HTTP?",
+    ]);
+  });
+
   test('"false" turns a switch off', () => {
     const keys = { CHECK_TCP: 'false', CHECK_GRPC: 'yes', CHECK_GRPC_USE_TLS: 'on', CHECK_TLS_SKIP_VERIFY: 'false' };
     expect(checkOf(keys).check).toMatchObject({ kind: 'grpc', useTls: true, skipVerify: false, intervalMs: 10_000 });

@@ -95,7 +95,7 @@ test('a family whose query fails keeps its addresses while the other moves on', 
   const { answer, addresses, pass } = following({ [NAME]: ['192.0.2.2'], [`${NAME} 6`]: 'ESERVFAIL' });
   answer([heldAt('192.0.2.1'), heldAt('2001:db8::1')]);
   await pass(60);
-  expect(addresses()).toEqual(['2001:db8::1', '192.0.2.2']);
+  expect([addresses(), answer().failure]).toEqual([['2001:db8::1', '192.0.2.2'], 'cannot be looked up (ESERVFAIL)']);
 });
 
 test('a name that hangs holds up no other', async () => {

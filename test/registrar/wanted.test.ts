@@ -166,6 +166,28 @@ describe('a pod', () => {
     expect(wanted(pod)).toMatchObject({ entries: [{ meta: new Map() }], problems: [{ reason: 'MetadataDropped' }] });
   });
 
+  test.each([
+    [envOf({ SERVICE_80_NAME: 'web' }), [], ['SERVICE_80_NAME names a port that is not declared']],
+    [envOf({ SERVICE_NAME: 'web', SERVICE_PORT: 'http' }), [], ['SERVICE_PORT: "http" is not a port']],
+    [
+      [{ name: 'SERVICE_NAME', valueFrom: { configMapKeyRef: {} } }],
+      [{ containerPort: 80 }],
+      ['SERVICE_NAME is left out'],
+    ],
+    [envOf({ SERVICE_NAME: 'telemetry' }), [], []],
+    [[{ name: 'SERVICE_TOKEN', valueFrom: { secretKeyRef: {} } }], [{ containerPort: 80 }], []],
+  ])('with the hand-written %j and the ports %j is told %j', (env, ports, messages) => {
+    const { problems } = wanted(aPod({}, { container: { env, ports } }), { fromEnv: true });
+    expect(problems.map(({ message }) => message)).toEqual(messages.map((text) => expect.stringContaining(text)));
+  });
+
+  test('with several containers is told which one lacks a port, and how to pick another', () => {
+    const pod = aPod({ name: 'web' }, { spec: { containers: [{ name: 'logs' }, sidecar('app', {})] } });
+    expect(wanted(pod).problems[0].message).toMatch(
+      /^container "logs": SERVICE_NAME has no port.*podwire\.io\/service-container/,
+    );
+  });
+
   test('is told when its annotations name nothing', () => {
     expect(wanted(aPod({ tags: 'a' })).problems).toMatchObject([
       { message: expect.stringContaining('no port has a name') },
@@ -214,6 +236,13 @@ describe('a Service', () => {
     expect(wanted(service, { held, answers: { 'new.example.com': answer('192.0.2.2') } }).entries).toMatchObject([
       { address: '192.0.2.2', resolved: { hostname: 'new.example.com', firstSeen } },
     ]);
+  });
+
+  test('keeps a former address until the name that replaces it has one', () => {
+    const service = aService({ name: 'edge' }, [{ hostname: 'new.example.com' }]);
+    const held = [{ address: '192.0.2.1' }];
+    const shownWith = (...addresses) => shown(service, { held, answers: { 'new.example.com': answer(...addresses) } });
+    expect([shownWith(), shownWith('192.0.2.2')]).toEqual([['edge 192.0.2.1 443'], ['edge 192.0.2.2 443']]);
   });
 
   test('is told if it can never have an address, and not while it waits for one', () => {

@@ -52,6 +52,11 @@ spec:
       {{- dict $key . | toYaml | nindent 6 }}
       {{- end }}
       {{- end }}
+      {{- if and $perNode (not .tolerations) }}
+      # A pod on a tainted node has to be registered too.
+      tolerations:
+        - operator: Exists
+      {{- end }}
       {{- if not $perNode }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
