@@ -144,3 +144,7 @@ describe('the chart and the program agree on a configuration', () => {
     expect(await refusal({ config })).toContain(key);
   });
 });
+
+test.for([20261225, '0123', 'v1.2'])('the image tag %j stays as it was written', async (tag) => {
+  expect((await render({ image: { tag } })).pod.containers[0].image).toBe(`podwire:${tag}`);
+});

@@ -163,3 +163,39 @@ test('a second webhook configuration is a warning', async () => {
   cluster.change(`${WEBHOOKS}/zz-wire`, ({ metadata }) => (metadata.name = 'copy'));
   expect((await examine(cluster)).webhook).toMatch(/^warning: both zz-wire and copy/);
 });
+
+test('node facts are not judged while a replica still has the older configuration', async () => {
+  const cluster = await installedCluster();
+  cluster.change(
+    '/api/v1/namespaces/platform/configmaps/wire',
+    ({ data }) => (data['settings.yaml'] = 'nodeFacts: { enabled: true }'),
+  );
+  cluster.change(`${WEBHOOKS}/zz-wire`, ({ webhooks }) => {
+    const { clientConfig } = webhooks[0];
+    webhooks.push({
+      name: 'bind.podwire.io',
+      clientConfig: { ...clientConfig, service: { ...clientConfig.service, path: '/bind' } },
+    });
+  });
+  expect(await examine(cluster)).toMatchObject({
+    firstBroken: 'configuration',
+    'node-facts': expect.stringMatching(/^skipped: a replica has not loaded/),
+  });
+});
+
+test('with podwire turned off, the certificate is not blamed', async () => {
+  const cluster = await installedCluster();
+  cluster.api.put(WEBHOOKS.replace('mutating', 'validating'), cluster.api.get(`${WEBHOOKS}/zz-wire`));
+  cluster.api.remove(`${WEBHOOKS}/zz-wire`);
+  cluster.api.remove('/api/v1/namespaces/platform/secrets/wire-tls');
+  expect(await examine(cluster)).toMatchObject({
+    firstBroken: 'webhook',
+    'ca-bundle': expect.stringMatching(/^skipped/),
+  });
+});
+
+test('in a namespace that is not opted in, the trial pod is said to have opted in itself', async () => {
+  const cluster = await installedCluster();
+  cluster.namespace('plain', {});
+  expect((await examine(cluster, { namespace: 'plain' }))['dry-run']).toContain('that opts in by its own label');
+});

@@ -22,7 +22,9 @@ labels:
 {{- end }}
 
 {{- define "podwire.image" -}}
-{{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
+{{- $tag := .Values.image.tag | default .Chart.AppVersion }}
+{{- /* A number in a values file is a float, and would print as 2.0261225e+07. */}}
+{{- printf "%s:%v" .Values.image.repository (kindIs "string" $tag | ternary $tag (int64 $tag)) | quote }}
 {{- end }}
 
 {{- define "podwire.containerSecurityContext" -}}
@@ -35,7 +37,7 @@ capabilities:
 {{/* NODE_OPTIONS for a container's `resources`. The rest of the limit is for Node.js itself and for buffers. */}}
 {{- define "podwire.nodeOptions" -}}
 {{- with dig "limits" "memory" "" (. | default dict) }}
-{{- $units := dict "" 1 "k" 1e3 "M" 1e6 "G" 1e9 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 }}
+{{- $units := dict "" 1 "k" 1e3 "M" 1e6 "G" 1e9 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "T" 1e12 "Ti" 1099511627776 }}
 {{- $unit := regexFind "[A-Za-z]*$" (toString .) }}
 {{- $mebibytes := divf (mulf (trimSuffix $unit (toString .)) (get $units $unit)) 1048576 }}
 {{- if lt $mebibytes 128.0 }}

@@ -55,10 +55,10 @@ export const caBundle: Check = async (examination) => {
     '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations',
   );
   const others = ((await unless([403], validating)) ?? []).filter(isPodwires);
-  const entries = [...(await installation.webhookConfigurations()), ...others].flatMap(
-    ({ webhooks }) => webhooks ?? [],
-  );
-  if (entries.length === 0) throw new MissingError('there is no webhook entry');
+  const mutating = await installation.webhookConfigurations();
+  // A self-managed Secret goes with that configuration, and nothing mends it until that is back.
+  if (mutating.length === 0) throw new MissingError('there is no webhook configuration');
+  const entries = [...mutating, ...others].flatMap(({ webhooks }) => webhooks ?? []);
   if (entries.some(({ clientConfig }) => !clientConfig.service)) return skipped('the webhook is called by URL');
 
   const empty = entries.find(({ clientConfig }) => certificatesFrom(clientConfig.caBundle).length === 0);

@@ -4,6 +4,7 @@ import { allProfiles, profileFor } from '../../config/config.ts';
 import { hasStatus, KubeError, path } from '../../kube/client.ts';
 import { messageOf } from '../../pod/input-error.ts';
 import type { Pod } from '../../pod/types.ts';
+import { configHash } from '../../telemetry/config-metrics.ts';
 import {
   type Check,
   type Examination,
@@ -17,7 +18,7 @@ import {
 } from '../check.ts';
 import { OPT_IN_LABEL, selectionBy, selectionOf } from '../installation.ts';
 import { unless } from '../objects.ts';
-import { type Replica, readReplica } from '../replica.ts';
+import { loadedHash, type Replica, readReplica } from '../replica.ts';
 import { counted, someOf } from '../words.ts';
 import { usableConfig } from './configuration.ts';
 
@@ -33,7 +34,7 @@ const adviceOn = (message: string): string =>
     ? 'make caBundle and the certificate agree'
     : /no endpoints|not found/.test(message)
       ? 'get a replica of podwire ready'
-      : UNREACHABLE;
+      : `if nothing above is broken, ${UNREACHABLE}`;
 
 /** It passes the restricted Pod Security level, and a quota that asks for limits. */
 function trialPod(image: string, labels: object, ndots: string): object {
@@ -64,7 +65,9 @@ async function tryPod({ client, installation }: Examination, namespace: string, 
     // No configuration overrules an annotation, and nothing else would choose this value.
     const { spec } = await create('13');
     if (spec.dnsConfig?.options?.some(({ value }) => value === '13'))
-      return ok(`a pod in ${namespace} comes back wired`);
+      return ok(
+        `a pod in ${namespace}${labels === OPT_IN_LABEL ? ' that opts in by its own label' : ''} comes back wired`,
+      );
     // A bad value is warned of even under mode: observe, which tells that from a call that was never made.
     await create('doctor');
   } catch (error) {
@@ -153,6 +156,9 @@ export const nodeFacts: Check = async (examination) => {
     );
   }
   const replicas = await installation.replicas();
+  const hash = configHash((await installation.configFile()).bytes);
+  if (replicas.some((replica) => loadedHash(replica) !== hash))
+    return skipped('a replica has not loaded this configuration yet');
   const blind = replicas.filter(({ samples }) => samples('podwire_nodes_synced')[0]?.value !== 1);
   if (blind.length > 0) {
     return failed(
