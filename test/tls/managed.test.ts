@@ -216,8 +216,16 @@ test('a replica whose certificate is no longer trusted moves without waiting', a
   await ready();
   const [pair, old] = await Promise.all([signedPair([HOST]), issueAuthority(days(-1, 30))]);
   const data = { ...formatOne(pair), 'previous-ca.crt': old.cert, 'previous-until': '2999-01-01T00:00:00Z' };
-  api.put(SECRETS, { metadata: { name: 'keys' }, data: mapValues(data, btoa) });
-  configure();
+  // Between two passes: one that saw the old caBundle with the new Secret would rightly keep the old CA trusted.
+  let passEnded = false;
+  api.intercept = ({ path }) => {
+    if (passEnded && path.endsWith('/podwire')) {
+      api.intercept = undefined;
+      api.put(SECRETS, { metadata: { name: 'keys' }, data: mapValues(data, btoa) });
+      configure();
+    }
+    passEnded ||= path === SECRET;
+  };
   await expect.poll(() => served.at(-1)).toBe(pair.cert);
   expect(stored()['tls.crt']).toBe(pair.cert);
 });
