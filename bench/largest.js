@@ -4,14 +4,11 @@ import { readFileSync } from 'node:fs';
 import https from 'node:https';
 import tls from 'node:tls';
 import { reviewFile } from './support/load.js';
-import { files, MACHINE, startPodwire, TLS_FILES } from './support/servers.js';
+import { files, MACHINE, NODE_OPTIONS, startPodwire, TLS_FILES } from './support/servers.js';
 
 const MiB = 1024 * 1024;
 const ca = readFileSync(files.caFile);
 const small = readFileSync(reviewFile('small'), 'utf8');
-const [heapLimit] = /--max-old-space-size=\d+/.exec(
-  readFileSync(new URL('../manifests/podwire.yaml', import.meta.url), 'utf8'),
-);
 
 const withField = (json) => Buffer.from(small.replace('"image":', () => `${json},"image":`));
 const repeated = (count, item) => Array.from({ length: count }, (_, index) => item(index)).join();
@@ -61,7 +58,7 @@ const CASES = {
 
 const rows = {};
 for (const [name, send] of Object.entries(CASES)) {
-  const server = await startPodwire(TLS_FILES, [heapLimit]);
+  const server = await startPodwire(TLS_FILES);
   const statuses = await send(server);
   const counts = [...new Set(statuses)].map(
     (status) => `${statuses.filter((one) => one === status).length} × ${status}`,
@@ -73,5 +70,5 @@ for (const [name, send] of Object.entries(CASES)) {
   };
   await server.stop();
 }
-console.log(`${MACHINE}; ${heapLimit}`);
+console.log(`${MACHINE}; ${NODE_OPTIONS}`);
 console.table(rows);

@@ -4,7 +4,9 @@ import { stubCluster } from './support/cluster.js';
 import { load, reviewFile } from './support/load.js';
 import { MACHINE, median, startFloor, startPodwire } from './support/servers.js';
 
-const ROUNDS = Number(process.argv[2] ?? 9);
+const ROUNDS = Number(process.argv[2] ?? 15);
+/** The compiler shares the one core, and takes several seconds to finish. */
+const WARM_UP_S = 8;
 
 const flags = await stubCluster();
 const starters = [startFloor, () => startPodwire(flags)];
@@ -42,7 +44,7 @@ report('start to ready, ms', await inTurns(starters, timeStart));
 
 const servers = [await starters[0](), await starters[1]()];
 for (const size of ['small', 'large']) {
-  for (const server of servers) await load(server, reviewFile(size), 3);
+  for (const server of servers) await load(server, reviewFile(size), WARM_UP_S);
   report(
     `CPU a ${size} review, µs`,
     await inTurns(servers, async (server) => (await load(server, reviewFile(size), 1)).cpu),

@@ -227,7 +227,7 @@ spec:
             - --webhook-configuration=podwire
           env:
             - name: NODE_OPTIONS
-              value: "--max-old-space-size=256"
+              value: "--max-old-space-size=256 --max-semi-space-size=16"
           ports:
             - name: webhook
               containerPort: 8443

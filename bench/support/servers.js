@@ -12,6 +12,11 @@ export const files = await developmentPair(scratch);
 export const TLS_FILES = ['--tls-cert', files.certFile, '--tls-key', files.keyFile];
 export const MACHINE = `Node.js ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`;
 
+/** Every server runs with the heap limits that the chart gives by default. */
+export const NODE_OPTIONS = /--max-old-space-size[^"]*/.exec(
+  readFileSync(join(import.meta.dirname, '../../manifests/podwire.yaml'), 'utf8'),
+)[0];
+
 const children = new Set();
 let started = 0;
 process.on('SIGINT', () => process.exit(130));
@@ -37,7 +42,7 @@ export async function until(what, check, pauseMs = 2) {
 async function start(args) {
   const logFile = join(scratch, `${started++}.log`);
   const began = performance.now();
-  const child = spawn('taskset', ['-c', '0', process.execPath, ...args], {
+  const child = spawn('taskset', ['-c', '0', process.execPath, ...NODE_OPTIONS.split(' '), ...args], {
     stdio: ['ignore', openSync(logFile, 'a'), 'inherit'],
   });
   children.add(child);
@@ -71,14 +76,5 @@ async function start(args) {
 
 export const startFloor = () => start([join(import.meta.dirname, 'floor.js'), files.certFile, files.keyFile]);
 
-export const startPodwire = (flags, nodeFlags = []) =>
-  start([
-    ...nodeFlags,
-    join(import.meta.dirname, '../../dist/main.js'),
-    'serve',
-    '--port',
-    '0',
-    '--ops-port',
-    '0',
-    ...flags,
-  ]);
+export const startPodwire = (flags) =>
+  start([join(import.meta.dirname, '../../dist/main.js'), 'serve', '--port', '0', '--ops-port', '0', ...flags]);

@@ -12,7 +12,7 @@ export function createLog(level: string, stream: 'stdout' | 'stderr' = 'stdout')
     destination({
       fd: stream === 'stdout' ? 1 : 2,
       sync: false,
-      minLength: 12_000,
+      minLength: 4096,
       periodicFlush: 50,
       maxLength: 8 << 20,
     }),

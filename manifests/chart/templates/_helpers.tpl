@@ -34,7 +34,8 @@ capabilities:
   drop: [ALL]
 {{- end }}
 
-{{/* NODE_OPTIONS for a container's `resources`. The rest of the limit is for Node.js itself and for buffers. */}}
+{{/* NODE_OPTIONS for a container's `resources`. The rest of the limit is for Node.js itself and for buffers.
+Node.js 24 would let its young generation take several times the 16 MiB of Node.js 20. */}}
 {{- define "podwire.nodeOptions" -}}
 {{- with dig "limits" "memory" "" (. | default dict) }}
 {{- $units := dict "" 1 "k" 1e3 "M" 1e6 "G" 1e9 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "T" 1e12 "Ti" 1099511627776 }}
@@ -43,7 +44,7 @@ capabilities:
 {{- if lt $mebibytes 128.0 }}
 {{- fail (printf "a memory limit of %v is too low for podwire: give at least 128Mi" .) }}
 {{- end -}}
---max-old-space-size={{ mulf $mebibytes 0.5 | int }}
+--max-old-space-size={{ mulf $mebibytes 0.5 | int }} --max-semi-space-size=16
 {{- end }}
 {{- end }}
 
