@@ -7,7 +7,7 @@ import { stubCluster } from './support/cluster.js';
 import { MACHINE, scratch, startPodwire, until } from './support/servers.js';
 
 const NODES = 5000;
-const SETTLE_S = 40;
+const SETTLE_S = 20;
 
 const times = (count, item) => Array.from({ length: count }, (_, index) => item(index));
 

@@ -41,6 +41,18 @@ function labelKeysOf(config: Config): string[] {
   return [...new Set(sources.flatMap(({ label }) => label ?? []))].sort();
 }
 
+const MANY_NODES = 500;
+
+/** Reading that many Nodes grows the heap by tens of megabytes, which V8 does not give back while it sits idle. */
+async function releaseMemory(): Promise<void> {
+  const { Session } = await import('node:inspector/promises');
+  // A session within the process opens no port.
+  const session = new Session();
+  session.connect();
+  await session.post('HeapProfiler.collectGarbage');
+  session.disconnect();
+}
+
 /** Watches only while the configuration has node facts on. No fault of the cluster's escapes it. */
 export class NodeCache implements NodeView {
   readonly #connect: () => Promise<KubeClient>;
@@ -89,10 +101,13 @@ export class NodeCache implements NodeView {
     this.#namespaces = watchResource(client, { path: '/api/v1/namespaces', query, keep: () => true as const, log });
     this.#nodes = watchResource(client, {
       path: '/api/v1/nodes',
+      // A Node is about 15 kB, and the allocator keeps what the largest page took.
+      query: { limit: 25 },
       keep: (node: Node) => summarize(node, labelKeys),
       log,
     });
     await this.#nodes.whenSynced;
+    if (this.size >= MANY_NODES) await releaseMemory().catch(() => {});
   }
 
   stop(): void {
