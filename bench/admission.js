@@ -56,9 +56,12 @@ function policy() {
   const add = (path, value) => `JSONPatch{op: "add", path: ${path}, value: ${value}}`;
   function each(list) {
     const env = `"/spec/${list}/" + string(i) + "/env"`;
-    const inFront = variables.map((value, index) => add(`${env} + "/${index}"`, value));
-    const patches = `has(c.env) ? [${inFront.join()}] : [${add(env, `[${variables.join()}]`)}]`;
-    return `(has(object.spec.${list}) ? object.spec.${list}.transformList(i, c, ${patches}).flatten() : [])`;
+    const where = (condition, patch) => `object.spec.${list}.transformList(i, c, ${condition}, ${patch})`;
+    const patches = [
+      ...variables.map((value, index) => where('has(c.env)', add(`${env} + "/${index}"`, value))),
+      where('!has(c.env)', add(env, `[${variables.join()}]`)),
+    ];
+    return `(has(object.spec.${list}) ? ${patches.join(' + ')} : [])`;
   }
   const others = [
     add('"/spec/enableServiceLinks"', false),

@@ -19,7 +19,7 @@ export const NODE_OPTIONS = /--max-old-space-size[^"]*/.exec(
 
 const children = new Set();
 let started = 0;
-process.on('SIGINT', () => process.exit(130));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');
   rmSync(scratch, { recursive: true, force: true });
