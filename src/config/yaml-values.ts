@@ -34,7 +34,7 @@ export const isMergeKey = (key: ParsedNode): boolean =>
   isScalar(key) && key.source === '<<' && (key.tag ? key.tag.endsWith(':merge') : key.type === 'PLAIN');
 
 /** A plain assignment to `__proto__` would change the object's prototype. */
-export function setMember(record: Record<string, unknown>, key: string, value: unknown): void {
+function setMember(record: Record<string, unknown>, key: string, value: unknown): void {
   if (key !== '__proto__') record[key] = value;
   else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }

@@ -1,13 +1,12 @@
 // Which container gets which `SERVICE_*` variable. The webhook writes them there, and the registrar reads them so.
-import type { Config } from '../config/config.ts';
 import { escapeDollars } from '../pod/service-variables.ts';
-import type { Container, Pod } from '../pod/types.ts';
-import { allSlots, type Settings, type Slot, settle } from './settings.ts';
+import type { Pod } from '../pod/types.ts';
+import { allSlots, type Settings, type Slot } from './settings.ts';
 
 type Variables = ReadonlyMap<string, string>;
 
 /** A plain init container has ended before the pod serves anything; a native sidecar has not. */
-const keepsRunning = ({ container, init }: Slot): boolean => !init || container.restartPolicy === 'Always';
+export const keepsRunning = ({ container, init }: Slot): boolean => !init || container.restartPolicy === 'Always';
 
 const portOf = (name: string): number | undefined => {
   const digits = /^SERVICE_(\d+)_/.exec(name)?.[1];
@@ -77,14 +76,4 @@ function portOwners(candidates: Slot[], variables: Variables): Map<number | unde
     }
   }
   return new Map([...first, ...holding]);
-}
-
-/** For each container, the variables that the pod's annotations give it, as literal text. */
-export function describedContainers(
-  pod: Pod,
-  namespace: string | undefined,
-  config: Config,
-): Map<Container, Map<string, string>> {
-  const placed = placeVariables(pod, settle({ pod, namespace, config }));
-  return new Map([...placed].map(([{ container }, variables]) => [container, variables]));
 }

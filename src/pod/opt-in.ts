@@ -9,7 +9,7 @@ export const ENABLED_VALUES: readonly string[] = ['enabled', 'true'];
 export const DISABLED_VALUES: readonly string[] = ['disabled', 'false'];
 
 export const labelEnables = (labels: Maybe<StringMap>): boolean => ENABLED_VALUES.includes(labels?.[INJECT] ?? '');
-export const labelDisables = (labels: Maybe<StringMap>): boolean => DISABLED_VALUES.includes(labels?.[INJECT] ?? '');
+const labelDisables = (labels: Maybe<StringMap>): boolean => DISABLED_VALUES.includes(labels?.[INJECT] ?? '');
 
 /** How an object asks to be left alone, if it does. A label such as `off` escapes the selectors, but is honoured. */
 export function optOut(metadata: Maybe<Metadata>): 'label' | 'annotation' | undefined {

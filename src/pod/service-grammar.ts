@@ -27,7 +27,7 @@ export const VARIABLE_PREFIX = 'SERVICE_';
 
 // Each port gets its own copy of what is said for all ports, so the product of these two bounds the work.
 export const MAX_PORTS = 100;
-export const MAX_VARIABLES = 500;
+const MAX_VARIABLES = 500;
 
 const OWN_KEYS = new Set(['name', 'tags', 'ignore', ...CHECK_KEYS]);
 

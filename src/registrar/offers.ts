@@ -1,6 +1,6 @@
 // The named ports that a Pod or a Service offers, whatever its addresses.
 import { type Config, profileFor } from '../config/config.ts';
-import { placeVariables } from '../mutation/described.ts';
+import { keepsRunning, placeVariables } from '../mutation/described.ts';
 import { type Slot, settle } from '../mutation/settings.ts';
 import {
   type DescribedService,
@@ -58,7 +58,7 @@ function locate({ services, faults }: Description, { container }: Slot, annotate
 function describePod(pod: PodSummary, namespace: string | undefined, { config, fromEnv }: OfferOptions): Description[] {
   const settings = settle({ pod, namespace, config });
   const placed = placeVariables(pod, settings);
-  const serving = settings.slots.filter(({ container, init }) => !init || container.restartPolicy === 'Always');
+  const serving = settings.slots.filter(keepsRunning);
   const slots = new Set([...placed.keys(), ...(fromEnv ? serving : [])]);
   const descriptions: Description[] = [];
   let named = 0;

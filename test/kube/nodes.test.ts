@@ -125,3 +125,11 @@ test('with no cluster to ask, that is logged and nothing is thrown', async () =>
   await cache.follow(configOf(ON));
   expect([lines, cache.isBindServed('a')]).toMatchObject([[{ level: 'error', reason: 'no kubeconfig' }], undefined]);
 });
+
+test('a large cluster is read whole, in small pages', async () => {
+  const { api, cache } = await following('');
+  for (let index = 0; index < 600; index++) api.put('/api/v1/nodes', nodeOf(`node-${index}`));
+  await cache.follow(configOf(ON));
+  const pages = api.requests.filter(({ path, query }) => path === '/api/v1/nodes' && !query.watch);
+  expect([cache.size, pages.length]).toEqual([601, 25]);
+});
