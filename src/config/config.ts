@@ -42,7 +42,7 @@ const MAX_PROBLEMS_SHOWN = 10;
 
 /** Throws an InputError with the file, line and key of each problem. */
 export function parseConfig(bytes: Uint8Array, fileName: string, resolver = UNKNOWN_RESOLVER): Config {
-  const [document, another] = readDocuments(bytes, fileName).filter(({ value }) => value != null);
+  const [document, another] = readDocuments(bytes, fileName);
   if (!document) return defaultConfig(resolver);
 
   const file = printable(fileName);
