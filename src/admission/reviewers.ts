@@ -1,25 +1,29 @@
 // What each route makes of a request. Every answer comes from memory.
 import { type Config, profileFor } from '../config/config.ts';
 import type { NodeView } from '../kube/nodes.ts';
-import { toOperations } from '../mutation/edits.ts';
-import { mutate } from '../mutation/mutate.ts';
-import { factAnnotations, setAnnotations } from '../mutation/rules/node-facts.ts';
+import { mutate, mutateBinding } from '../mutation/mutate.ts';
 import type { Mutation } from '../mutation/types.ts';
 import { mutateObject } from '../mutation/workload.ts';
 import { labelEnables } from '../pod/opt-in.ts';
 import { asMetadata, asPod, asRecord, asText, at } from '../pod/shape.ts';
+import { controllerOf } from '../pod/standing.ts';
 import { quote } from '../pod/text.ts';
 import type { Maybe, Metadata } from '../pod/types.ts';
+import { fewWarnings, type Warning, warning } from '../pod/warnings.ts';
 import { IGNORED, type ReviewRequest, readObject, TryAgainError, type Verdict } from './review.ts';
 
 export type Reviewer = (request: ReviewRequest, config: Config, nodes: NodeView) => Verdict;
 
-function verdict(owner: string, { operations, withheld, warnings, decisions }: Mutation): Verdict {
-  const otherwise = withheld.length > 0 ? 'observed' : 'unchanged';
-  return { result: operations.length > 0 ? 'changed' : otherwise, owner, operations, warnings, decisions };
-}
+/** A warning says what podwire does, so under `mode: observe` one more says that it did not. */
+const warningsOf = ({ withheld, warnings }: Mutation): Warning[] =>
+  withheld.length > 0 && warnings.length > 0 ? fewWarnings([warning('only-observing'), ...warnings]) : warnings;
 
-const controllerOf = (metadata: Maybe<Metadata>) => metadata?.ownerReferences?.find((owner) => owner.controller);
+function verdict(owner: string, mutation: Mutation): Verdict {
+  const { operations, withheld, decisions } = mutation;
+  const otherwise = withheld.length > 0 ? 'observed' : 'unchanged';
+  const result = operations.length > 0 ? 'changed' : otherwise;
+  return { result, owner, operations, warnings: warningsOf(mutation), decisions };
+}
 
 /** A controller's pod has no name yet. */
 const named = (kind: string, metadata: Maybe<Metadata>): string =>
@@ -48,13 +52,13 @@ export const reviewPod: Reviewer = (request, config, nodes) => {
 export const reviewWorkload: Reviewer = (request, config) => {
   const { kind, operation, subResource } = request;
   if (kind === 'Pod' || (operation !== 'CREATE' && operation !== 'UPDATE') || subResource) return IGNORED;
-  const found = readObject(request, (object) => mutateObject(asRecord(object), request.namespace, config));
-  if (!found) return IGNORED;
-  const [metadata] = found.outer;
+  const metadata = readObject(request, (object) => at('metadata', asMetadata, asRecord(object).metadata));
   // Nobody reads the warnings that a controller gets.
   if (controllerOf(metadata)) return IGNORED;
+  const found = readObject(request, (object) => mutateObject(asRecord(object), request.namespace, config));
+  if (!found) return IGNORED;
   const owner = named(kind.slice(kind.indexOf('/') + 1), metadata);
-  return verdict(owner, { operations: [], withheld: [], warnings: found.mutation.warnings, decisions: [] });
+  return { result: 'unchanged', owner, operations: [], warnings: warningsOf(found.mutation), decisions: [] };
 };
 
 function asBinding(value: unknown): { metadata: Metadata; nodeName: string } {
@@ -65,20 +69,12 @@ function asBinding(value: unknown): { metadata: Metadata; nodeName: string } {
   };
 }
 
-/** The API server copies a Binding's annotations to the pod, before any container starts. */
 export const reviewBinding: Reviewer = (request, config, nodes) => {
-  const { mode, nodeFacts } = profileFor(config, request.namespace);
-  if (request.kind !== 'Binding' || request.operation !== 'CREATE' || !nodeFacts.enabled) return IGNORED;
+  const profile = profileFor(config, request.namespace);
+  if (request.kind !== 'Binding' || request.operation !== 'CREATE' || !profile.nodeFacts.enabled) return IGNORED;
   const { metadata, nodeName } = readObject(request, asBinding);
   const node = nodes.get(nodeName);
-  if (!node && mode === 'observe') return IGNORED;
-  if (!node) throw new TryAgainError(`podwire has not yet seen the node ${quote(nodeName, 253)}`);
-
-  const operations = toOperations(request.object as object, setAnnotations(factAnnotations(node, nodeFacts)));
-  return verdict(named('Pod', metadata), {
-    operations: mode === 'apply' ? operations : [],
-    withheld: mode === 'apply' ? [] : operations,
-    warnings: [],
-    decisions: [],
-  });
+  if (node) return verdict(named('Pod', metadata), mutateBinding(request.object as object, node, profile));
+  if (profile.mode === 'observe') return IGNORED;
+  throw new TryAgainError(`podwire has not yet seen the node ${quote(nodeName, 253)}`);
 };

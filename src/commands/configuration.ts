@@ -64,7 +64,7 @@ export function watchConfig(
         },
         onError(error) {
           metrics.failed();
-          log.error({ file, reason: messageOf(error) }, 'configuration refused; the last good one stays in force');
+          log.error({ file, error: messageOf(error) }, 'configuration refused; the last good one stays in force');
         },
       })
     : undefined;

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { collectDefaultMetrics, Registry as Metrics } from 'prom-client';
 import { type ClusterFlags, connect, hasStatus, type KubeClient } from '../kube/client.ts';
 import { type Election, elect } from '../kube/lease.ts';
 import { InputError, messageOf } from '../pod/input-error.ts';
@@ -17,6 +16,7 @@ import { readTarget, type Target } from '../registrar/target.ts';
 import { listen } from '../server/listen.ts';
 import { createOpsServer } from '../server/ops.ts';
 import { createLog, type Log } from '../telemetry/log.ts';
+import { createMetrics } from '../telemetry/metrics.ts';
 import { readConfig, watchConfig } from './configuration.ts';
 import { printLines } from './output.ts';
 
@@ -112,8 +112,7 @@ async function runForGood(setup: Setup): Promise<number> {
   let registrar: Registrar | undefined;
   let election: Election | undefined;
 
-  const metrics = new Metrics();
-  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 100 });
+  const metrics = createMetrics();
   const counters = registerMetrics(metrics, () => registrar?.counts());
   const config = watchConfig(flags.config, { log, metrics, onChange: () => registrar?.configChanged() });
   const whyUnready = (): string | undefined => {

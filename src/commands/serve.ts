@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { collectDefaultMetrics, Registry } from 'prom-client';
 import { connect } from '../kube/client.ts';
 import { NodeCache } from '../kube/nodes.ts';
 import { listen } from '../server/listen.ts';
@@ -7,6 +6,7 @@ import { createOpsServer } from '../server/ops.ts';
 import { shutDownOnSignals } from '../server/shutdown.ts';
 import { createWebhook, ROUTES } from '../server/webhook.ts';
 import { createLog } from '../telemetry/log.ts';
+import { createMetrics } from '../telemetry/metrics.ts';
 import { recordReviews } from '../telemetry/reviews.ts';
 import { stateMetrics } from '../telemetry/state-metrics.ts';
 import { type CertificateFlags, startCertificates } from '../tls/certificates.ts';
@@ -28,8 +28,7 @@ const NODE_WAIT_MS = 5000;
 /** Resolves once both ports listen. The process then lives until it gets a signal. */
 export async function run(flags: ServeFlags): Promise<number> {
   const log = createLog(flags.logLevel);
-  const metrics = new Registry();
-  collectDefaultMetrics({ register: metrics, eventLoopMonitoringPrecision: 100 });
+  const metrics = createMetrics();
 
   const nodes = new NodeCache(() => connect(flags), log);
   const config = watchConfig(flags.config, { log, metrics, onChange: (changed) => void nodes.follow(changed) });

@@ -10,7 +10,7 @@ import { warning } from '../pod/warnings.ts';
 import { clusterConfig } from './cluster-config.ts';
 import { type ConfigFile, findInstallation, optedIn, type Selection, selectionOf } from './installation.ts';
 import { collection, type Named, readNamespaces } from './objects.ts';
-import { controllerOf, type Owner, type Owners, ownerKey, type Restart, readOwners } from './owners.ts';
+import { type Owner, type Owners, ownerKey, ownerOf, type Restart, readOwners } from './owners.ts';
 import { type Kubectl, relabel } from './words.ts';
 
 /** Why the pods are as they are: made without podwire, left by `mode: observe`, or not yet opted in. */
@@ -129,9 +129,8 @@ export async function audit(client: KubeClient, options: AuditOptions): Promise<
     if (!home || !selected(supposed ?? home, labels)) continue;
     const finding = examine(pod, home, config, selected(home, labels));
     if (!finding) continue;
-    byController.add(controllerOf(pod.metadata) ?? { namespace: home.metadata.name, kind: 'Pod', name }, finding, [
-      name,
-    ]);
+    const owner = ownerOf(pod.metadata) ?? { namespace: home.metadata.name, kind: 'Pod', name };
+    byController.add(owner, finding, [name]);
   }
 
   const owners = await readOwners(client, namespace, byController.all());

@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { type KubeClient, path } from '../kube/client.ts';
 import { ENABLED_VALUES, INJECT, isOptedIn } from '../pod/opt-in.ts';
+import { isReady } from '../pod/standing.ts';
 import type { Maybe, StringMap } from '../pod/types.ts';
 import { tidyDomain } from '../pod/values.ts';
 import {
@@ -25,7 +26,7 @@ const query = { labelSelector: `${NAME_LABEL}=podwire,app.kubernetes.io/componen
 export class MissingError extends Error {}
 
 export interface ConfigFile {
-  /** `namespace/name` of the ConfigMap, and the key. */
+  /** What messages call it: a path, or `ConfigMap namespace/name`. */
   name: string;
   bytes: Buffer;
 }
@@ -125,7 +126,7 @@ export function findInstallation(client: KubeClient): Installation {
     const { data } = await client.get<{ data?: StringMap }>(
       path`/api/v1/namespaces/${namespace}/configmaps/${configMap.name}`,
     );
-    return { name: `${namespace}/${configMap.name}/${key}`, bytes: Buffer.from(data?.[key] ?? '') };
+    return { name: `ConfigMap ${namespace}/${configMap.name}`, bytes: Buffer.from(data?.[key] ?? '') };
   });
 
   const dnsDomains = once(async () => {
@@ -139,9 +140,6 @@ export function findInstallation(client: KubeClient): Installation {
 
   return { webhookConfigurations, entries, deployment, server, pods, replicas, configFile, dnsDomains };
 }
-
-export const isReady = ({ status }: ServerPod): boolean =>
-  Boolean(status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True'));
 
 /** Whether the API server calls podwire for a pod with these labels in this namespace. */
 export type Selection = (namespace: Named, podLabels?: Maybe<StringMap>) => boolean;

@@ -1,5 +1,6 @@
 // From a pod's controller to the workload that people know it by, and the way to get new pods from that.
 import type { KubeClient } from '../kube/client.ts';
+import { controllerOf } from '../pod/standing.ts';
 import type { Maybe, Metadata } from '../pod/types.ts';
 import { collection, METADATA_ONLY, type Named, unless } from './objects.ts';
 import type { Kubectl } from './words.ts';
@@ -40,8 +41,8 @@ const CONTROLLERS = [
 
 export const ownerKey = ({ namespace, kind, name }: Owner): string => `${namespace}/${kind}/${name}`;
 
-export function controllerOf(metadata: Maybe<Metadata>): Owner | undefined {
-  const reference = metadata?.ownerReferences?.find(({ controller }) => controller);
+export function ownerOf(metadata: Maybe<Metadata>): Owner | undefined {
+  const reference = controllerOf(metadata);
   if (!reference) return undefined;
   const group = reference.apiVersion?.split('/').at(-2) ?? '';
   const kind = ['', 'apps', 'batch'].includes(group) ? reference.kind : `${reference.kind}.${group}`;
@@ -51,7 +52,7 @@ export function controllerOf(metadata: Maybe<Metadata>): Owner | undefined {
 function traitsOf({ metadata, spec }: Controller): Traits {
   const { type, rollingUpdate } = spec?.updateStrategy ?? {};
   return {
-    parent: controllerOf(metadata),
+    parent: ownerOf(metadata),
     paused: Boolean(spec?.paused),
     rolls: type !== 'OnDelete' && !rollingUpdate?.partition,
   };

@@ -94,7 +94,7 @@ export class NodeCache implements NodeView {
 
     const log = this.#log;
     const client = await (this.#client ??= this.#connect()).catch((error: unknown) => {
-      log.error({ reason: messageOf(error) }, 'node facts are on, but there is no cluster to read them from');
+      log.error({ error: messageOf(error) }, 'node facts are on, but there is no cluster to read them from');
     });
     if (!client || this.#labelKeys !== labelKeys) return;
     const query = { labelSelector: `${INJECT} in (${ENABLED_VALUES.join()})` };

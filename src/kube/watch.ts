@@ -104,7 +104,7 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
     if (!hasStatus(error, 0, 429, 503)) this.#version = undefined;
     const reason = messageOf(error);
     const routine = hasStatus(error, 410) || reason === this.#lastFault;
-    log[routine ? 'debug' : 'warn']({ path, reason }, 'the watch is interrupted; trying again');
+    log[routine ? 'debug' : 'warn']({ path, error: reason }, 'the watch is interrupted; trying again');
     if (!routine) this.#lastFault = reason;
   }
 
@@ -160,7 +160,7 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
     try {
       return keep(object);
     } catch (error) {
-      log.error({ path, key: keyOf(object), reason: messageOf(error) }, 'cannot read an object');
+      log.error({ path, key: keyOf(object), error: messageOf(error) }, 'cannot read an object');
       return this.items.get(keyOf(object));
     }
   }
@@ -177,7 +177,7 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
     try {
       onChange?.(key, this.items.get(key));
     } catch (error) {
-      log.error({ path, key, reason: messageOf(error) }, 'cannot act on a change');
+      log.error({ path, key, error: messageOf(error) }, 'cannot act on a change');
     }
   }
 }

@@ -9,6 +9,7 @@ const REASONS = {
   'not-asked': 'nothing is asked for',
   added: 'added',
   'probe-uses-variable': 'left out, since an exec probe names it',
+  'too-many-containers': 'left out, since the pod could not be stored with them',
   'facts-off': 'left out, since node facts are off',
   'at-binding': 'written when the pod is bound to a node',
   'stale-facts-removed': 'removed facts that are not known to be true',

@@ -22,11 +22,12 @@ export function namedSlot(pod: Pod, { service, slots }: Settings): Slot | undefi
 export function placeVariables(pod: Pod, settings: Settings): Map<Slot, Map<string, string>> {
   const { variables } = settings.service;
   const candidates = settings.slots.filter(keepsRunning);
-  const owners = portOwners(candidates, variables);
+  const held = new Map(candidates.map((slot) => [slot, heldBy(slot, variables)]));
+  const owners = portOwners(held);
   const ownerOf = (name: string): Slot | undefined => owners.get(portOf(name));
 
   const others = [...variables.keys()].filter((name) => !ownerOf(name));
-  const othersHeldBy = (slot: Slot): number => heldBy(slot, variables).filter((name) => !ownerOf(name)).length;
+  const othersHeldBy = (slot: Slot): number => held.get(slot)?.filter((name) => !ownerOf(name)).length ?? 0;
   const namedPorts = new Set([...[...variables.keys()].map(portOf), Number(variables.get('SERVICE_PORT'))]);
   const portHolders = new Set([...namedPorts].map((port) => owners.get(port)));
   const defaultName = pod.metadata?.annotations?.['kubectl.kubernetes.io/default-container'];
@@ -66,11 +67,11 @@ function heldBy({ container }: Slot, variables: Variables): string[] {
  * For each port, the first container that declares it. One that already holds a key for the port comes before that,
  * so that a sidecar which another webhook puts in front does not get a second copy.
  */
-function portOwners(candidates: Slot[], variables: Variables): Map<number | undefined, Slot> {
+function portOwners(held: ReadonlyMap<Slot, string[]>): Map<number | undefined, Slot> {
   const first = new Map<number | undefined, Slot>();
   const holding = new Map<number | undefined, Slot>();
-  for (const slot of candidates.toReversed()) {
-    const heldPorts = new Set(heldBy(slot, variables).map(portOf));
+  for (const [slot, names] of [...held].reverse()) {
+    const heldPorts = new Set(names.map(portOf));
     for (const { containerPort } of slot.container.ports ?? []) {
       if (containerPort != null) (heldPorts.has(containerPort) ? holding : first).set(containerPort, slot);
     }

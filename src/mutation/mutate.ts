@@ -1,15 +1,17 @@
+import type { Profile } from '../config/profile.ts';
 import { optOut } from '../pod/opt-in.ts';
+import type { NodeSummary } from '../pod/types.ts';
 import { fewWarnings, type Warning } from '../pod/warnings.ts';
 import type { Decision } from './decisions.ts';
 import { type Edit, toOperations } from './edits.ts';
 import type { Rule } from './rule.ts';
 import { dns } from './rules/dns.ts';
 import { identity } from './rules/identity.ts';
-import { nodeFacts } from './rules/node-facts.ts';
+import { factAnnotations, nodeFacts, setAnnotations } from './rules/node-facts.ts';
 import { serviceDescription } from './rules/service-description.ts';
 import { serviceLinks } from './rules/service-links.ts';
 import { settle } from './settings.ts';
-import type { Mutation, Subject } from './types.ts';
+import type { Mutation, Operation, Subject } from './types.ts';
 
 const RULES: readonly (readonly [string, Rule])[] = [
   ['identity', identity],
@@ -45,11 +47,22 @@ export function mutate(subject: Subject): Mutation {
   }
 
   const operations = toOperations(subject.pod, edits);
-  const observing = settings.mode === 'observe';
-  return {
-    operations: observing ? [] : operations,
-    withheld: observing ? operations : [],
-    warnings: fewWarnings(warnings.concat(settings.warnings)),
-    decisions,
-  };
+  return underMode(settings.mode, operations, fewWarnings(warnings.concat(settings.warnings)), decisions);
+}
+
+/** What podwire adds to a pod's Binding. The API server copies its annotations to the pod, before any container starts. */
+export function mutateBinding(binding: object, node: NodeSummary, profile: Profile): Mutation {
+  const edits = setAnnotations(factAnnotations(node, profile.nodeFacts));
+  return underMode(profile.mode, toOperations(binding, edits), [], []);
+}
+
+function underMode(
+  mode: Profile['mode'],
+  operations: Operation[],
+  warnings: Warning[],
+  decisions: Decision[],
+): Mutation {
+  return mode === 'observe'
+    ? { operations: [], withheld: operations, warnings, decisions }
+    : { operations, withheld: [], warnings, decisions };
 }

@@ -90,13 +90,17 @@ export function settle({ pod, namespace, config }: Pick<Subject, 'pod' | 'namesp
 function mistypedSkips(names: string[], slots: Slot[], pod: Pod): Warning[] {
   if (names.length === 0) return [];
   const present = new Set(allSlots(pod).map(({ container }) => container.name));
-  const wired = slots.slice(0, 100).map(({ container }) => container.name.slice(0, 63));
-  return names.slice(0, MAX_WARNINGS).flatMap((name) => {
-    const meant = present.has(name) ? undefined : nearMiss(name, wired);
-    return meant
-      ? [warning('bad-value', ANNOTATIONS.skipContainers, name, 'in this pod', `did you mean ${quote(meant, 20)}?`)]
-      : [];
-  });
+  return names
+    .slice(0, MAX_WARNINGS)
+    .flatMap((name) => (present.has(name) ? [] : notInPod(ANNOTATIONS.skipContainers, name, slots, nearMiss)));
+}
+
+/** The warning for an annotation that names no container, if `guess` can tell which of `slots` was meant. */
+export function notInPod(key: string, name: string, slots: Slot[], guess: typeof nearMiss): Warning[] {
+  // Each comparison costs the product of two lengths.
+  const choices = slots.slice(0, 100).map(({ container }) => container.name.slice(0, 63));
+  const meant = guess(name, choices);
+  return meant ? [warning('bad-value', key, name, 'in this pod', `did you mean ${quote(meant, 20)}?`)] : [];
 }
 
 function settleDns(

@@ -36,11 +36,11 @@ export function readMarks(
   return { uid, resolved: hostname && firstSeen ? { hostname, firstSeen } : undefined };
 }
 
+export const digest = (text: string, length: number): string =>
+  createHash('sha256').update(text).digest('hex').slice(0, length);
+
 /** A digest of some values and of metadata, whose order does not count. */
 export function fingerprint(values: readonly unknown[], metadata: Readonly<Partial<Marks>> = {}): string {
   const pairs = Object.entries(metadata).sort(([a], [b]) => (a < b ? -1 : 1));
-  return createHash('sha256')
-    .update(JSON.stringify([values, pairs]))
-    .digest('hex')
-    .slice(0, 24);
+  return digest(JSON.stringify([values, pairs]), 24);
 }

@@ -4,6 +4,7 @@ import { ANNOTATIONS, SERVICE_PREFIX } from '../pod/annotations.ts';
 import { INJECT } from '../pod/opt-in.ts';
 import { type Port, readPort, VARIABLE_PREFIX } from '../pod/service-grammar.ts';
 import { escapeDollars } from '../pod/service-variables.ts';
+import { isReady } from '../pod/standing.ts';
 import type { Container, Maybe, Metadata, Pod, StringMap } from '../pod/types.ts';
 import { readDomain } from '../pod/values.ts';
 import { environmentOf } from './environment.ts';
@@ -89,12 +90,10 @@ export function summarizePod(pod: LivePod, fromEnv: boolean): PodSummary | undef
       text === undefined ? { name, valueFrom: {} } : { name, value: escapeDollars(text) },
     ),
   });
-  const isReady = status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');
   return {
     ...identify('Pod', metadata),
     addresses: readAddresses([status?.podIP]),
-    // A terminating pod stays Ready for as long as its probe passes.
-    ready: !!isReady && !metadata?.deletionTimestamp,
+    ready: isReady(pod) && !metadata?.deletionTimestamp,
     spec: { containers: spec.containers.map(trim), initContainers: spec.initContainers?.map(trim) },
   };
 }

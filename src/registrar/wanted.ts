@@ -1,8 +1,9 @@
 // From what is known of a Pod or a Service to the entries that it should have.
-import { createHash } from 'node:crypto';
+
 import { isIP } from 'node:net';
 import type { Port } from '../pod/service-grammar.ts';
 import type { Answer } from './hostnames.ts';
+import { digest } from './marks.ts';
 import { type OfferOptions, offersOf } from './offers.ts';
 import type { Wanted } from './reconciler.ts';
 import type { Instance, Problem, Resolved, Source } from './registry.ts';
@@ -21,9 +22,6 @@ const MAX_ID = 63;
 
 /** More than any load balancer has; each costs an entry for every port. */
 const MAX_ADDRESSES = 100;
-
-const digest = (text: string, length: number): string =>
-  createHash('sha256').update(text).digest('hex').slice(0, length);
 
 /**
  * `CLUSTER-UID-PORT-PROTOCOL`, and for a Service a digest of the address. A cluster's name that does not fit is

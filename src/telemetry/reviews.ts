@@ -74,7 +74,7 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
       const result = status === 503 ? 'busy' : status < 500 ? 'invalid' : 'error';
       reviews(route, result).count++;
       if (result === 'error') log.error({ route, result, status, err: error }, 'review failed');
-      else log.warn({ route, result, status, reason: error.message }, 'review refused');
+      else log.warn({ route, result, status, error: error.message }, 'review refused');
     },
   };
 }

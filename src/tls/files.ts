@@ -25,7 +25,7 @@ export function serveFiles(certFile: string, keyFile: string, { log, onPair }: C
   }
   onPair(serving);
   const reason = whyOutOfDate(serving);
-  if (reason) log.warn({ file: certFile, reason }, 'not ready until the certificate is valid');
+  if (reason) log.warn({ file: certFile, error: reason }, 'not ready until the certificate is valid');
 
   /** A good pair whose time has not come, as when the issuer's clock is ahead. */
   let early: NodeJS.Timeout | undefined;
@@ -35,7 +35,7 @@ export function serveFiles(certFile: string, keyFile: string, { log, onPair }: C
     if (fault && !whyOutOfDate(serving)) {
       const wait = validityOf(pair.cert).from - Date.now();
       if (wait < -1000) throw new Error(fault);
-      log.warn({ file: certFile, reason: fault }, 'the last certificate stays in use until the new one is valid');
+      log.warn({ file: certFile, error: fault }, 'the last certificate stays in use until the new one is valid');
       early = setTimeout(() => attempt(pair), Math.min(wait + 1, 3_600_000)).unref();
       return;
     }
@@ -45,7 +45,7 @@ export function serveFiles(certFile: string, keyFile: string, { log, onPair }: C
   }
 
   const onError = (error: unknown): void =>
-    log.error({ file: certFile, reason: messageOf(error) }, 'cannot use the new certificate; the last good one stays');
+    log.error({ file: certFile, error: messageOf(error) }, 'cannot use the new certificate; the last good one stays');
 
   function attempt(pair: Pair): void {
     try {

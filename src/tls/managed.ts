@@ -86,7 +86,7 @@ export class ManagedCertificates implements CertificateSource {
   }
 
   #failed(reason: string): void {
-    if (reason !== this.#fault) this.#options.log.warn({ reason }, 'cannot keep the certificates; trying again');
+    if (reason !== this.#fault) this.#options.log.warn({ error: reason }, 'cannot keep the certificates; trying again');
     this.#fault = reason;
   }
 
@@ -127,7 +127,7 @@ export class ManagedCertificates implements CertificateSource {
       await writeSecret(client, secret, stored, step.next);
       log.info({ secret }, step.change);
       current = step.next;
-    } else if (step) log.warn({ secret, reason: stored.readOnly }, 'the Secret is due for a change; delete it');
+    } else if (step) log.warn({ secret, error: stored.readOnly }, 'the Secret is due for a change; delete it');
     if (!current) return this.#timing.resyncMs;
 
     const written = await writeBundle(client, webhooks, bundleOf(current));

@@ -180,11 +180,7 @@ describe('with self-managed certificates and node facts', () => {
   });
 
   test.each([
-    [
-      'is not valid',
-      ({ data }) => (data['config.yaml'] = 'dns:\n  ndot: 1'),
-      /podwire\/podwire\/config.yaml:2: dns.ndot/,
-    ],
+    ['is not valid', ({ data }) => (data['config.yaml'] = 'dns:\n  ndot: 1'), /ConfigMap podwire\/podwire:2: dns.ndot/],
     ['is gone', null, /ConfigMap is gone/],
   ])('a configuration that %s', async (_name, change, words) => {
     await tamper(`${OWN}/configmaps`, 'podwire', change);

@@ -82,7 +82,7 @@ test('a list that fails halfway changes nothing, and the fault is logged once', 
   api.compact();
   await expect.poll(() => lists().length).toBeGreaterThan(10);
   expect(items()).toEqual({ a: '1', b: '1', c: '1' });
-  expect(lines.filter(({ level, reason }) => level === 'warn' && reason.includes('500'))).toHaveLength(1);
+  expect(lines.filter(({ level, error }) => level === 'warn' && error.includes('500'))).toHaveLength(1);
   expect([watch.synced, watch.healthy]).toEqual([true, false]);
   api.intercept = undefined;
   await expect.poll(items).toEqual({ b: '1', c: '1' });
@@ -93,7 +93,7 @@ test('an answer that is no list is not taken for an empty one', async () => {
   const { api, items, lines } = await watching([node('a', '1')]);
   api.intercept = ({ query }) => (query.watch ? 410 : { metadata: {} });
   api.reset();
-  await expect.poll(() => lines.map(({ reason }) => reason).join()).toContain('is not a list');
+  await expect.poll(() => lines.map(({ error }) => error).join()).toContain('is not a list');
   expect(items()).toEqual({ a: '1' });
 });
 

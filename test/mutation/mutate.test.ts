@@ -59,8 +59,8 @@ test('a service annotation too long for a variable is left out', () => {
 
 test('a pod with so many containers that its variables could not be stored gets none', () => {
   const containers = Array.from({ length: 17_000 }, (_, index) => ({ name: `c${index}` }));
-  const { operations, codes } = admit(podWith({}, {}, { containers }));
-  expect([operations.length, codes]).toEqual([2, ['too-many-containers']]);
+  const { operations, codes, decisions } = admit(podWith({}, {}, { containers }));
+  expect([operations.length, codes, decisions[0].code]).toEqual([2, ['too-many-containers'], 'too-many-containers']);
 });
 
 const facts = { config: configOf('env: [NODE_ZONE]\nnodeFacts: { enabled: true }') };

@@ -43,13 +43,19 @@ describe('/mutate', () => {
   test('in observe mode warns, logs and counts, and sends no patch', async () => {
     const { post, lines, metrics } = await webhook({ config: 'mode: observe' });
     const { body } = await post('/mutate', reviewOf(podWith({ args: ['a.b.svc'] })));
-    expect(body.response).toEqual({ ...ALLOWED.response, warnings: [expect.stringContaining('a.b.svc')] });
+    const warnings = ['changes nothing here', 'a.b.svc'].map((text) => expect.stringContaining(text));
+    expect(body.response).toEqual({ ...ALLOWED.response, warnings });
     expect(lines).toMatchObject([{ result: 'observed', decisions: expect.arrayContaining(['dns:ndots-raised']) }]);
     const text = await metrics.metrics();
     expect(text).toContain('podwire_reviews_total{route="mutate",result="observed"} 1');
     expect(text).toContain('podwire_decisions_total{rule="dns",code="ndots-raised"} 1');
     expect(text).toContain('podwire_warnings_total{code="ndots-raised"} 1');
     expect(text).toContain('podwire_review_duration_seconds_count{route="mutate"} 1');
+  });
+
+  test('in observe mode does not warn of a pod that has nothing to mend', async () => {
+    const { post } = await webhook({ config: 'mode: observe' });
+    expect((await post('/mutate', reviewOf(podWith()))).body).toEqual(ALLOWED);
   });
 
   test("logs one line with namespace, owner and decisions, and no variable's value", async () => {
@@ -145,6 +151,13 @@ describe('/check', () => {
       expect.stringContaining(text),
     );
     expect(body.response).toEqual({ ...ALLOWED.response, warnings });
+  });
+
+  test('in observe mode says first that nothing is changed', async () => {
+    const { body } = await (await webhook({ config: 'mode: observe' })).post('/check', reviewOf(deployment(template)));
+    expect(body.response.warnings).toEqual(
+      ['changes nothing here', 'will not hold', 'raises ndots to 3'].map((text) => expect.stringContaining(text)),
+    );
   });
 
   test.each([

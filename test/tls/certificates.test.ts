@@ -20,7 +20,7 @@ async function serving({ cert, key }) {
     writeFileSync(flags.tlsCert, pair.cert);
     writeFileSync(flags.tlsKey, pair.key);
   }
-  return { source, served, replace, reasons: () => lines.map(({ reason }) => reason).join() };
+  return { source, served, replace, reasons: () => lines.map(({ error }) => error).join() };
 }
 
 test('a bad pair leaves the last good one in use, and the next good one is taken', async () => {

@@ -1,6 +1,7 @@
 // From here to the API server, and from there to a replica.
 import { hasStatus, KubeError, path } from '../../kube/client.ts';
 import { messageOf } from '../../pod/input-error.ts';
+import { isReady } from '../../pod/standing.ts';
 import {
   type Check,
   type Examination,
@@ -12,7 +13,7 @@ import {
   skipped,
   warned,
 } from '../check.ts';
-import { isReady, MissingError } from '../installation.ts';
+import { MissingError } from '../installation.ts';
 import { type ContainerStatus, listAll, type ServerPod, unless } from '../objects.ts';
 import { askReplica } from '../replica.ts';
 import { counted } from '../words.ts';

@@ -15,7 +15,7 @@ export const identity: Rule = (_subject, { slots, variables, nodeFacts, clusterD
   const wanted = variables.value.filter((name) => nodeFacts.enabled || !nodeFacts.facts.has(name));
   if (wanted.length === 0) return [{ code: 'not-asked', source }];
   if (slots.length * wanted.length > MAX_DEFINITIONS) {
-    return [{ code: 'not-asked', source: 'spec', warnings: [warning('too-many-containers')] }];
+    return [{ code: 'too-many-containers', source: 'spec', warnings: [warning('too-many-containers')] }];
   }
 
   const edits: Edit[] = [];

@@ -1,7 +1,6 @@
 // Entries and listed instances, each brought to the form in which they are compared. No I/O.
-import { createHash } from 'node:crypto';
 import { quote } from '../../../pod/text.ts';
-import { fingerprint, readMarks } from '../../marks.ts';
+import { digest, fingerprint, readMarks } from '../../marks.ts';
 import type { Entry, Instance, Shaped } from '../../registry.ts';
 import { type Attributes, attributesFor, INITIAL_HEALTH } from './attributes.ts';
 import type { Service } from './services.ts';
@@ -16,8 +15,7 @@ const NAME_PART = /^(?:\w[\w-]{0,61}\w|[a-z0-9])$/i;
 const isServiceName = (name: string) => name.length <= 127 && name.split('.').every((part) => NAME_PART.test(part));
 
 /** An id becomes the first labels of an SRV record's target, so one that is no DNS name gives way to its digest. */
-const instanceId = (id: string): string =>
-  /^[\w-]{1,63}(?:\.[\w-]{1,63})*$/.test(id) ? id : createHash('sha256').update(id).digest('hex').slice(0, 40);
+const instanceId = (id: string): string => (/^[\w-]{1,63}(?:\.[\w-]{1,63})*$/.test(id) ? id : digest(id, 40));
 
 /** No service's name has a slash. */
 export const keyOf = (serviceKey: string, id: string): string => `${serviceKey}/${id}`;

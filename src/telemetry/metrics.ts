@@ -1,0 +1,8 @@
+import { collectDefaultMetrics, Registry } from 'prom-client';
+
+/** With the process's own metrics. Sampling the event loop every 10 ms, the default, would keep an idle one busy. */
+export function createMetrics(): Registry {
+  const register = new Registry();
+  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
+  return register;
+}
