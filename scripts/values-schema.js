@@ -23,6 +23,16 @@ const workload = {
   ...scheduling,
 };
 
+/** "This or null" as two types and not two schemas, for which Helm would report each fault at every level above it. */
+function withoutAnyOf(schema) {
+  return JSON.parse(JSON.stringify(schema), (_key, node) => {
+    if (!node?.anyOf) return node;
+    const { anyOf, ...rest } = node;
+    const [own] = anyOf;
+    return { ...rest, ...own, type: [own.type, 'null'], enum: own.enum && [...own.enum, null] };
+  });
+}
+
 /** `config` is the program's own schema. */
 export function valuesSchema({ $schema: _dialect, ...config }) {
   return {
@@ -39,7 +49,7 @@ export function valuesSchema({ $schema: _dialect, ...config }) {
         pullPolicy: oneOf('Always', 'IfNotPresent', 'Never'),
       }),
       imagePullSecrets: listOf(fields({ name: text })),
-      config,
+      config: withoutAnyOf(config),
       logLevel: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
       excludeNamespaces: listOf(matching('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')),
       failurePolicy,

@@ -124,6 +124,7 @@ describe('the chart and the program agree on a configuration', () => {
 
   test.for([
     {},
+    { mode: null, dns: { ndots: null } },
     { mode: 'observe', env: ['pod_ip', 'NODE_ZONE'], dns: { ndots: 0, options: ['edns0'], searches: ['data.svc'] } },
     { nodeFacts: rack, namespaces: [{ match: 'a-*', env: ['NODE_RACK'] }] },
     { skipContainers: ['no', '010', '1e3'], env: [], register: { allowedNames: ['{namespace}-*', '*'] } },
@@ -143,6 +144,12 @@ describe('the chart and the program agree on a configuration', () => {
     expect(() => read(stringify(config))).toThrow(key);
     expect(await refusal({ config })).toContain(key);
   });
+});
+
+test('a fault deep in the configuration is reported once', async () => {
+  expect((await refusal({ config: { dns: { ndots: 16 } } })).match(/- at .*/g)).toEqual([
+    expect.stringContaining("'/config/dns/ndots'"),
+  ]);
 });
 
 test.for([20261225, '0123', 'v1.2'])('the image tag %j stays as it was written', async (tag) => {
