@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { DECISION_CODES } from '../../src/mutation/decisions.ts';
 import { ANNOTATIONS } from '../../src/pod/annotations.ts';
-import { admit, configOf } from '../support/mutation.ts';
+import { admit, configOf, podWith } from '../support/mutation.ts';
 
 const CASES = join(import.meta.dirname, '../cases');
 const names = readdirSync(CASES);
@@ -34,11 +34,20 @@ describe.each(names)('%s', (name) => {
   });
 });
 
+// The one case that is too large for a folder.
+const crowded = admit(podWith({}, {}, { containers: Array.from({ length: 17_000 }, (_, i) => ({ name: `c${i}` })) }));
+
+test('a pod with so many containers that its variables could not be stored gets none', () => {
+  expect([crowded.operations.length, crowded.codes]).toEqual([2, ['too-many-containers']]);
+});
+
 test.each(Object.values(ANNOTATIONS))('a case uses %s', (key) => {
   expect(names.filter((name) => read(name, 'pod.yaml').includes(`${key}:`))).not.toEqual([]);
 });
 
 test.each(DECISION_CODES)('a case comes to the decision %s', (code) => {
   const decisions = names.flatMap((name) => parse(read(name, 'expected.yaml'))?.decisions ?? []);
-  expect(decisions.map((line) => line.split(' ')[1])).toContain(code);
+  expect([...decisions.map((line) => line.split(' ')[1]), ...crowded.decisions.map((made) => made.code)]).toContain(
+    code,
+  );
 });

@@ -57,12 +57,6 @@ test('a service annotation too long for a variable is left out', () => {
   expect([withLength(128 * 1024 - 1), withLength(128 * 1024)]).toEqual([[], ['service-key-unusable']]);
 });
 
-test('a pod with so many containers that its variables could not be stored gets none', () => {
-  const containers = Array.from({ length: 17_000 }, (_, index) => ({ name: `c${index}` }));
-  const { operations, codes, decisions } = admit(podWith({}, {}, { containers }));
-  expect([operations.length, codes, decisions[0].code]).toEqual([2, ['too-many-containers'], 'too-many-containers']);
-});
-
 const facts = { config: configOf('env: [NODE_ZONE]\nnodeFacts: { enabled: true }') };
 
 test("node facts that would pass the annotations' limit are left out", () => {
