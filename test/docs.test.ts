@@ -1,12 +1,17 @@
 // Holds the manual to the code's tables.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Registry } from 'prom-client';
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../src/config/config.ts';
 import { configJsonSchema } from '../src/config/schema.ts';
 import { ANNOTATIONS, SERVICE_PREFIX } from '../src/pod/annotations.ts';
 import { CLUSTER_DOMAIN, DOWNWARD_VARIABLES, NODE_FACTS } from '../src/pod/variables.ts';
 import { WARNING_CODES } from '../src/pod/warnings.ts';
+import { registerMetrics } from '../src/registrar/metrics.ts';
+import { configMetrics } from '../src/telemetry/config-metrics.ts';
+import { recordReviews } from '../src/telemetry/reviews.ts';
+import { stateMetrics } from '../src/telemetry/state-metrics.ts';
 import { admit, configOf, podWith } from './support/mutation.ts';
 import { podwire } from './support/program.ts';
 
@@ -46,6 +51,21 @@ test('the reference has every configuration key, and shows the real defaults', (
 
   const shown = configOf(/```yaml\n(.*?)```/s.exec(read('docs/configuration.md'))[1]).profile;
   expect(shown).toEqual({ ...defaultConfig().profile, sources: shown.sources });
+});
+
+test('the manual has every metric, and the alerts use no other', () => {
+  const registry = new Registry();
+  recordReviews(undefined, registry, []);
+  stateMetrics(registry, {});
+  configMetrics(registry);
+  registerMetrics(registry, () => undefined);
+  const exported = registry.getMetricsAsArray().map(({ name }) => name);
+
+  const listed = [...names('operating', 'Metric'), ...names('register', 'Metric')].map((name) => name.split('{')[0]);
+  expect(new Set(listed)).toEqual(new Set(exported));
+  const alerts = read('manifests/chart/templates/monitoring.yaml');
+  expect(exported).toEqual(expect.arrayContaining(alerts.replaceAll('_bucket', '').match(/podwire_\w+/g)));
+  expect(names('operating', 'Alert')).toEqual(alerts.match(/(?<=alert: )\w+/g));
 });
 
 test('the reference has every flag of serve', async () => {

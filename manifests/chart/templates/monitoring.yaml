@@ -72,4 +72,25 @@ spec:
           annotations:
             summary: podwire refused a new configuration and kept the last good one.
             description: A replica that restarts will not come up. podwire's log names the line.
+        {{- if .Values.register.url }}
+        {{- $registrar := printf "namespace=%q" .Release.Namespace }}
+        - alert: PodwireRegistrarDown
+          expr: absent(podwire_register_writer{ {{- $registrar -}} } == 1)
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: No podwire registrar is writing, so the registry goes stale.
+            description: See the pods of podwire-register, and their logs.
+        - alert: PodwireRegistrarBehind
+          expr: >-
+            max by (pod) (podwire_register_pending_objects{ {{- $registrar -}} }) > 0
+            or sum by (pod) (rate(podwire_register_operations_total{ {{- $registrar }}, result="failed"}[5m])) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A podwire registrar cannot keep the registry in step.
+            description: Its log says whether the registry is away, or refuses some entries.
+        {{- end }}
 {{- end }}

@@ -1,0 +1,76 @@
+// The chart's alerts, evaluated by Prometheus's own engine. Each series has a sample a minute, for half an hour.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { attempt, CHART, helm, ROOT } from './lab.ts';
+
+const SET = 'prometheusRule.enabled=true,register.url=consul-catalog://consul';
+const { spec: rules } = parseAllDocuments(await helm('template', 'podwire', CHART, '--set', SET))
+  .map((document) => document.toJS())
+  .find((object) => object?.kind === 'PrometheusRule');
+
+const webhook = (name, more = '') => `${name}{job="podwire", namespace="podwire"${more}}`;
+const registrar = (name, more = '') => `podwire_register_${name}{namespace="podwire", pod="a"${more}}`;
+const rejections = (type) =>
+  `apiserver_admission_webhook_rejection_count{name="namespace.mutate.podwire.io", error_type="${type}"}`;
+const bucket = (le) => webhook('podwire_review_duration_seconds_bucket', `, le="${le}"`);
+const steady = (value) => `${value}+0x30`;
+const RISING = '0+60x30';
+const DAY = 86_400;
+
+const HEALTHY = {
+  [webhook('up')]: steady(1),
+  [webhook('up', ', pod="starting"')]: steady(0),
+  [rejections('no_error')]: RISING,
+  [bucket(0.25)]: RISING,
+  [bucket(1)]: RISING,
+  [bucket('+Inf')]: RISING,
+  [webhook('podwire_certificate_expiry_timestamp_seconds')]: steady(15 * DAY),
+  [webhook('podwire_config_last_reload_successful')]: steady(1),
+  [registrar('writer')]: steady(1),
+  [registrar('pending_objects')]: '0+0x20 9+0x10',
+  [registrar('operations_total', ', result="ok"')]: RISING,
+};
+
+const CASES = [
+  ['PodwireDown', { [webhook('up')]: steady(0) }],
+  ['PodwireCallsFailing', { [rejections('calling_webhook_error')]: RISING }],
+  ['PodwireCallsFailing', { 'apiserver_admission_webhook_fail_open_count{name="pod.mutate.podwire.io"}': RISING }],
+  ['PodwireSlow', { [bucket(0.25)]: '0+58x30' }],
+  ['PodwireCertificateExpiring', { [webhook('podwire_certificate_expiry_timestamp_seconds')]: steady(13 * DAY) }],
+  ['PodwireConfigurationRefused', { [webhook('podwire_config_last_reload_successful')]: steady(0) }],
+  ['PodwireRegistrarDown', { [registrar('writer')]: steady(0) }],
+  ['PodwireRegistrarBehind', { [registrar('pending_objects')]: steady(1) }],
+  ['PodwireRegistrarBehind', { [registrar('operations_total', ', result="failed"')]: RISING }],
+];
+
+/** What promtool has against the claim that exactly these alerts fire at the end. */
+async function objections(series, alerts) {
+  const folder = mkdtempSync(join(tmpdir(), 'podwire-alerts-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const firing = {
+    expr: 'count by (alertname) (ALERTS{alertstate="firing"})',
+    eval_time: '30m',
+    exp_samples: alerts.map((name) => ({ labels: `{alertname="${name}"}`, value: 1 })),
+  };
+  const input_series = Object.entries(series).map(([name, values]) => ({ series: name, values }));
+  const tests = [{ interval: '1m', input_series, promql_expr_test: [firing] }];
+  writeFileSync(join(folder, 'rules.yaml'), JSON.stringify(rules));
+  writeFileSync(join(folder, 'test.yaml'), JSON.stringify({ rule_files: ['rules.yaml'], tests }));
+  const result = await attempt(join(ROOT, 'test/lab/promtool'), ['test', 'rules', join(folder, 'test.yaml')]);
+  return result.status === 0 ? undefined : result.stdout + result.stderr;
+}
+
+test('nothing fires while all is well', async () => {
+  expect(await objections(HEALTHY, [])).toBeUndefined();
+});
+
+test.for(CASES)('%s, and no other alert, fires for %j', async ([alert, fault]) => {
+  expect(await objections({ ...HEALTHY, ...fault }, [alert])).toBeUndefined();
+});
+
+test('every alert has a case', () => {
+  expect(new Set(CASES.map(([alert]) => alert))).toEqual(new Set(rules.groups[0].rules.map(({ alert }) => alert)));
+});
