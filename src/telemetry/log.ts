@@ -7,14 +7,18 @@ export type Log = Logger;
  * background, so that a stuck log collector cannot stop a review; past 8 MiB of backlog they are dropped.
  */
 export function createLog(level: string, stream: 'stdout' | 'stderr' = 'stdout'): Log {
+  // Each write costs a trip to another thread, so batches are large. As text, a batch is measured anew at every line.
+  const output: { write(chunk: string | Buffer): unknown } = destination({
+    fd: stream === 'stdout' ? 1 : 2,
+    sync: false,
+    contentMode: 'buffer',
+    minLength: 60 << 10,
+    maxWrite: 64 << 10,
+    periodicFlush: 50,
+    maxLength: 8 << 20,
+  });
   return pino(
     { level, base: null, formatters: { level: (label) => ({ level: label }) } },
-    destination({
-      fd: stream === 'stdout' ? 1 : 2,
-      sync: false,
-      minLength: 4096,
-      periodicFlush: 50,
-      maxLength: 8 << 20,
-    }),
+    { write: (line) => output.write(Buffer.from(line)) },
   );
 }

@@ -131,7 +131,7 @@ test('after the delay it exits, although a client holds a connection', async () 
   expect((await server.exited).status).toBe(0);
 });
 
-test('a log that nobody reads stops no review', async () => {
+test('a log that nobody reads stops no review, and comes whole once it is read', async () => {
   const server = await serve();
   server.child.stdout.pause();
   const statuses = new Set();
@@ -139,6 +139,7 @@ test('a log that nobody reads stops no review', async () => {
   for (let count = 0; count < 1500; count++) statuses.add((await server.post('/mutate', review)).status);
   server.child.stdout.resume();
   expect([...statuses]).toEqual([200]);
+  await expect.poll(() => server.logs().filter(({ msg }) => msg === 'review').length).toBe(1500);
 });
 
 const facts = () => ({ cwd: folder({ 'config.yaml': 'nodeFacts: { enabled: true }' }) });
