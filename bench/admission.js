@@ -1,26 +1,17 @@
 // The time that podwire adds to a dry-run pod create, beside a MutatingAdmissionPolicy that sets the same variables,
 // links and ndots. Run it as root: npm run build && test/lab/cluster ensure && test/lab/cluster run node bench/admission.js
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import https from 'node:https';
-import { text } from 'node:stream/consumers';
-import { parse } from 'yaml';
-import { reviewFile } from './support/load.js';
-import { files, MACHINE, median, startFloor, startPodwire, TLS_FILES, until } from './support/servers.js';
+import { send, sendToCluster } from './support/lab.js';
+import { load, reviewFile } from './support/load.js';
+import { files, MACHINE, startFloor, startPodwire, TLS_FILES } from './support/servers.js';
+import { median, until } from './support/timing.js';
 
 const CREATES = 1000;
 const WARM_UP = 300;
 
-const kubeconfig = process.env.KUBECONFIG && parse(readFileSync(process.env.KUBECONFIG, 'utf8'));
-if (kubeconfig?.['current-context'] !== 'lab') throw new Error('run this inside the lab: see the first lines');
-const [[{ cluster }], [{ user }]] = [kubeconfig.clusters, kubeconfig.users];
-const [ca, cert, key] = [cluster['certificate-authority'], user['client-certificate'], user['client-key']].map((file) =>
-  readFileSync(file),
-);
-const agent = new https.Agent({ keepAlive: true, ca, cert, key });
-
-const VARIANTS = ['nothing', 'floor', 'podwire', 'policy'];
+/** `replay` is the floor with podwire's answer ready-made: the least that any webhook can add with that patch. */
+const VARIANTS = ['nothing', 'floor', 'replay', 'podwire', 'policy'];
 const nameOf = (variant) => `bench-${variant}-${process.pid}`;
 const object = (version, kind, variant, rest) => ({
   apiVersion: `admissionregistration.k8s.io/${version}`,
@@ -81,24 +72,29 @@ function policy() {
 }
 
 async function create(variant, pod) {
-  const url = `${cluster.server}/api/v1/namespaces/${nameOf(variant)}/pods?dryRun=All`;
+  const path = `/api/v1/namespaces/${nameOf(variant)}/pods?dryRun=All`;
   const began = performance.now();
-  const request = https.request(url, { method: 'POST', agent, headers: { 'content-type': 'application/json' } });
-  const [response] = await once(request.end(pod), 'response');
-  const answer = await text(response);
+  const { status, answer } = await sendToCluster('POST', path, pod);
   const ms = performance.now() - began;
-  const asExpected =
-    response.statusCode === 201 && answer.includes('status.hostIP') === ['podwire', 'policy'].includes(variant);
+  const asExpected = status === 201 && answer.includes('status.hostIP') !== ['nothing', 'floor'].includes(variant);
   return { ms, fault: asExpected ? undefined : `${variant}: ${answer.slice(0, 500)}` };
 }
 
 const [floor, podwire] = [await startFloor(), await startPodwire(TLS_FILES)];
+const replay = { ...floor, url: `${floor.url}/replay` };
+const trust = { ca: readFileSync(files.caFile) };
 const namespaces = VARIANTS.map((variant) => ({
   apiVersion: 'v1',
   kind: 'Namespace',
   metadata: { name: nameOf(variant) },
 }));
-const items = [...namespaces, webhook('floor', floor), webhook('podwire', podwire), ...policy()];
+const items = [
+  ...namespaces,
+  webhook('floor', floor),
+  webhook('replay', replay),
+  webhook('podwire', podwire),
+  ...policy(),
+];
 const kubectl = (...args) =>
   execFileSync('kubectl', [...args, '-f', '-'], { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
 
@@ -106,7 +102,13 @@ const rows = {};
 try {
   kubectl('create');
   for (const size of ['small', 'large']) {
-    const { metadata, ...rest } = JSON.parse(readFileSync(reviewFile(size), 'utf8')).request.object;
+    const review = readFileSync(reviewFile(size), 'utf8');
+    const { response } = JSON.parse((await send('POST', `${podwire.url}/mutate`, review, trust)).answer);
+    await send('PUT', `${replay.url}/mutate`, JSON.stringify(response), trust);
+    // The compiler needs more calls than the creates make.
+    for (const server of [floor, replay, podwire]) await load(server, reviewFile(size), 5);
+
+    const { metadata, ...rest } = JSON.parse(review).request.object;
     const pod = JSON.stringify({ ...rest, metadata: { ...metadata, namespace: undefined, managedFields: undefined } });
     for (const variant of VARIANTS) await until(variant, async () => !(await create(variant, pod)).fault, 200);
 
@@ -126,6 +128,5 @@ try {
   kubectl('delete', '--ignore-not-found', '--wait=false');
 }
 await Promise.all([floor.stop(), podwire.stop()]);
-agent.destroy();
 console.log(`${MACHINE}; milliseconds, the median of ${CREATES} creates`);
 console.table(rows);

@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { until } from './support/timing.js';
 
 const MAX_MIB = 250;
 const root = join(import.meta.dirname, '..');
@@ -47,12 +48,6 @@ async function loadFakes() {
     ],
   });
   return import(outfile);
-}
-
-async function until(what, check) {
-  for (const deadline = performance.now() + 20 * 60_000; !(await check()); await sleep(100)) {
-    if (performance.now() > deadline) throw new Error(`timed out waiting for ${what}`);
-  }
 }
 
 function startRegistrar(env) {
@@ -112,7 +107,7 @@ async function measure() {
   }
   async function sync() {
     registrar = startRegistrar({ ...cloud.env, KUBECONFIG: api.kubeconfig });
-    await until('the entries', () => registrar.inStep(entries));
+    await until('the entries', () => registrar.inStep(entries), 100, 20 * 60_000);
   }
 
   const first = await phase('first sync', sync);

@@ -2,7 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from './support/load.js';
-import { MACHINE, median, scratch, startPodwire, TLS_FILES } from './support/servers.js';
+import { MACHINE, scratch, startPodwire, TLS_FILES } from './support/servers.js';
+import { median } from './support/timing.js';
 
 const times = (count, item) => Array.from({ length: count }, (_, index) => item(index));
 const pod = (container, annotations = {}) => ({

@@ -4,7 +4,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stubCluster } from './support/cluster.js';
-import { MACHINE, scratch, startPodwire, until } from './support/servers.js';
+import { MACHINE, scratch, startPodwire } from './support/servers.js';
+import { until } from './support/timing.js';
 
 const NODES = 5000;
 const SETTLE_S = 20;

@@ -4,8 +4,9 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { median } from './support/timing.js';
 
-const [count = 10_000, rounds = 3] = process.argv.slice(2).map(Number);
+const [count = 10_000, rounds = 7] = process.argv.slice(2).map(Number);
 const root = join(import.meta.dirname, '..');
 
 const workload = (index) => `# Source: shop/templates/web.yaml
@@ -70,11 +71,17 @@ try {
     ...['yaml', 'json', 'diff'].map((form) => [`preview -o ${form}`, ['dist/main.js', 'preview', '-o', form, file]]),
   ];
   const times = Array.from({ length: rounds }, () => programs.map(([, args]) => seconds(args)));
-  const median = (index) => times.map((round) => round[index]).sort((a, b) => a - b)[rounds >> 1];
 
   console.log(`${count} Deployments, ${(statSync(file).size / 2 ** 20).toFixed(1)} MiB; median of ${rounds} rounds`);
   for (const [index, [name]] of programs.entries()) {
-    console.log(`${name.padEnd(16)} ${median(index).toFixed(2)} s  ${(median(index) / median(0)).toFixed(2)} times`);
+    const ratios = times.map((round) => round[index] / round[0]);
+    const [time, ratio, least, most] = [
+      median(times.map((round) => round[index])),
+      median(ratios),
+      Math.min(...ratios),
+      Math.max(...ratios),
+    ].map((value) => value.toFixed(2));
+    console.log(`${name.padEnd(16)} ${time} s  ${ratio} times (${least} to ${most})`);
   }
 } finally {
   rmSync(folder, { recursive: true });

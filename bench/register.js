@@ -4,11 +4,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
-import https from 'node:https';
 import { join } from 'node:path';
 import { json, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parse } from 'yaml';
+import { sendToCluster } from './support/lab.js';
+import { until } from './support/timing.js';
 
 const PODS = Number(process.argv[2] ?? 5000);
 const REPLICAS = 10;
@@ -18,35 +18,15 @@ const NAMESPACE = `bench-register-${process.pid}`;
 const PODS_PATH = `/api/v1/namespaces/${NAMESPACE}/pods`;
 const CONSUL = `http://${process.env.CONSUL_HTTP_ADDR}`;
 
-const kubeconfig = process.env.KUBECONFIG && parse(readFileSync(process.env.KUBECONFIG, 'utf8'));
-if (kubeconfig?.['current-context'] !== 'lab') throw new Error('run this inside the lab: see the first lines');
-const [{ cluster }] = kubeconfig.clusters;
-const [{ user }] = kubeconfig.users;
-const [ca, cert, key] = [cluster['certificate-authority'], user['client-certificate'], user['client-key']].map((file) =>
-  readFileSync(file),
-);
-const agent = new https.Agent({ keepAlive: true, maxSockets: 8, ca, cert, key });
-
-async function kube(method, path, body = null) {
-  const headers = { 'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json' };
-  const request = https.request(cluster.server + path, { method, agent, headers });
-  const [response] = await once(request.end(body ? JSON.stringify(body) : ''), 'response');
-  const answer = await text(response);
-  if (response.statusCode >= 300) throw new Error(`${method} ${path}: ${answer}`);
+async function kube(method, path, body) {
+  const { status, answer } = await sendToCluster(method, path, JSON.stringify(body));
+  if (status >= 300) throw new Error(`${method} ${path}: ${answer}`);
   return answer;
 }
 
 async function consul(path) {
   const [response] = await once(http.get(`${CONSUL}/v1/${path}`), 'response');
   return json(response);
-}
-
-async function until(check, everyMs) {
-  const started = performance.now();
-  while (!(await check())) {
-    if (performance.now() - started > 120_000) throw new Error('gave up waiting after two minutes');
-    await sleep(everyMs);
-  }
 }
 
 const addressOf = (index) => `198.18.${index >> 8}.${index & 255}`;
@@ -114,8 +94,8 @@ function report(what, figure, met) {
 }
 
 async function measure(proxy, pid, started) {
-  await until(() => proxy.counts.operations > 2 * PODS, 20);
-  await until(async () => (await consul('health/node/podwire-bench')).length === PODS, 100);
+  await until('the writes', () => proxy.counts.operations > 2 * PODS, 20);
+  await until('the entries', async () => (await consul('health/node/podwire-bench')).length === PODS, 100);
   const seconds = (performance.now() - started) / 1000;
   report('start to first sync', `${seconds.toFixed(1)} s, ${proxy.take().transactions} transactions`, seconds <= 30);
 
@@ -133,6 +113,7 @@ async function measure(proxy, pid, started) {
     const sent = performance.now();
     await setReady(index, false);
     await until(
+      'the change',
       async () => (await consul(`health/checks/${nameOf(index)}`)).some(({ Status }) => Status === 'critical'),
       2,
     );
@@ -158,7 +139,11 @@ async function measure(proxy, pid, started) {
 await kube('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE } });
 let registrar;
 try {
-  await until(() => kube('GET', `/api/v1/namespaces/${NAMESPACE}/serviceaccounts/default`).catch(() => false), 100);
+  await until(
+    'the service account',
+    () => kube('GET', `/api/v1/namespaces/${NAMESPACE}/serviceaccounts/default`).catch(() => false),
+    100,
+  );
   await Promise.all(
     Array.from({ length: 8 }, async (_, lane) => {
       for (let index = lane; index < PODS; index += 8) await createPod(index);
@@ -183,6 +168,7 @@ try {
   await fetch(`${CONSUL}/v1/catalog/deregister`, { method: 'PUT', body: JSON.stringify({ Node: 'podwire-bench' }) });
   await kube('DELETE', `/api/v1/namespaces/${NAMESPACE}`);
   await until(
+    'the namespace to go',
     () =>
       kube('GET', `/api/v1/namespaces/${NAMESPACE}`).then(
         () => false,
@@ -190,5 +176,4 @@ try {
       ),
     1000,
   );
-  agent.destroy();
 }

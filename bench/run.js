@@ -2,7 +2,8 @@
 // certificates, beside the floor. The two take turns, so that a change in the machine's speed hits both.
 import { stubCluster } from './support/cluster.js';
 import { load, reviewFile } from './support/load.js';
-import { MACHINE, median, startFloor, startPodwire } from './support/servers.js';
+import { MACHINE, startFloor, startPodwire } from './support/servers.js';
+import { median } from './support/timing.js';
 
 const ROUNDS = Number(process.argv[2] ?? 15);
 /** The compiler shares the one core, and takes several seconds to finish. */

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { mkdtempSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { developmentPair } from '../../dist/development.js';
+import { until } from './timing.js';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'podwire-bench-'));
 export const files = await developmentPair(scratch);
@@ -24,19 +24,6 @@ process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');
   rmSync(scratch, { recursive: true, force: true });
 });
-
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** The first truthy result of `check`. */
-export async function until(what, check, pauseMs = 2) {
-  const deadline = Date.now() + 60_000;
-  while (Date.now() < deadline) {
-    const result = await check();
-    if (result) return result;
-    await sleep(pauseMs);
-  }
-  throw new Error(`timed out waiting for ${what}`);
-}
 
 /** On the first core, with its log in a file. `startMs` runs until it is ready. */
 async function start(args) {
