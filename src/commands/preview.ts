@@ -16,7 +16,8 @@ export interface PreviewFlags {
 
 const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
-const paintDiff = (line: string): string => `${paint(DIFF_COLOURS[line.charAt(0)], line.slice(0, -1))}\n`;
+const paintDiff = (hunk: string): string =>
+  hunk.replace(/^[-+@].*/gm, (line) => paint(DIFF_COLOURS[line.charAt(0)], line));
 
 export async function run(paths: string[], flags: PreviewFlags): Promise<number> {
   const { namespace, output, explain = false } = flags;

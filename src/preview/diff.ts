@@ -50,30 +50,47 @@ function compare(text: string, { start, end, splices }: Region): string[] {
   );
 }
 
-/** The lines of the diff, with no line breaks and nothing that a terminal would obey. */
-export function unifiedDiff(name: string, text: string, splices: readonly Splice[]): string[] {
-  const context = (start: number, end: number): string[] => linesOf(text.slice(start, end)).map((line) => ` ${line}`);
-  const hunks: { start: number; end: number; parts: string[][] }[] = [];
-  for (const region of regionsOf(text, splices)) {
-    let hunk = hunks.at(-1);
-    if (!hunk || move(text, hunk.end, 2 * CONTEXT) < region.start) {
-      const start = move(text, region.start, -CONTEXT);
-      hunk = { start, end: start, parts: [] };
-      hunks.push(hunk);
-    }
-    hunk.parts.push(context(hunk.end, region.start), compare(text, region));
-    hunk.end = region.end;
-  }
+interface Hunk {
+  start: number;
+  end: number;
+  regions: Region[];
+}
 
+/** Regions whose context would touch share a hunk. */
+function hunksOf(text: string, regions: readonly Region[]): Hunk[] {
+  const hunks: Hunk[] = [];
+  for (const region of regions) {
+    const [start, end] = [move(text, region.start, -CONTEXT), move(text, region.end, CONTEXT)];
+    const last = hunks.at(-1);
+    if (last && start <= last.end) {
+      last.end = end;
+      last.regions.push(region);
+    } else hunks.push({ start, end, regions: [region] });
+  }
+  return hunks;
+}
+
+function linesOfHunk(text: string, { start, end, regions }: Hunk): string[] {
+  const context = (from: number, to: number): string[] => linesOf(text.slice(from, to)).map((line) => ` ${line}`);
+  const parts = regions.flatMap((region, index) => [
+    compare(text, region),
+    context(region.end, regions[index + 1]?.start ?? end),
+  ]);
+  return context(start, regions[0]?.start ?? end).concat(parts.flat());
+}
+
+/** The diff, a hunk at a time, with nothing that a terminal would obey. */
+export function* unifiedDiff(name: string, text: string, splices: readonly Splice[]): Generator<string> {
+  if (splices.length > 0) yield `--- ${name}\n+++ ${name}\n`;
   let [position, line, gained] = [0, 1, 0];
-  const body = hunks.flatMap(({ start, end, parts }) => {
-    const lines = [...parts.flat(), ...context(end, move(text, end, CONTEXT))];
+  for (const hunk of hunksOf(text, regionsOf(text, splices))) {
+    const lines = linesOfHunk(text, hunk);
     const without = (sign: string): number => lines.filter((one) => !one.startsWith(sign)).length;
-    line += countLines(text.slice(position, start));
-    position = start;
-    const header = `@@ -${line},${without('+')} +${line + gained},${without('-')} @@`;
-    gained += without('-') - without('+');
-    return [header, ...lines.map((one) => (/[^ -~]/.test(one) ? one.replace(/[^\t]+/g, printable) : one))];
-  });
-  return body.length > 0 ? [`--- ${name}`, `+++ ${name}`, ...body] : [];
+    const [before, after] = [without('+'), without('-')];
+    line += countLines(text.slice(position, hunk.start));
+    position = hunk.start;
+    const body = lines.join('\n').replace(/[^\t\n -~]+/g, printable);
+    yield `@@ -${line},${before} +${line + gained},${after} @@\n${body}\n`;
+    gained += after - before;
+  }
 }

@@ -59,7 +59,7 @@ const diff: Output = function* (files) {
       }
       text += (tree ?? source).text;
     }
-    for (const line of unifiedDiff(name, text, splices)) yield `${line}\n`;
+    yield* unifiedDiff(name, text, splices);
   }
 };
 

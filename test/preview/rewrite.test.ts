@@ -163,8 +163,8 @@ test('any change to any document means what it should, keeps its layout, and sho
     const { after, splices, text } = edited(before, (value) => disturb(pick, value));
     expect({ before, value: read(text).value }).toEqual({ before, value: after });
     expect(text).toMatch(/^# head/);
-    const diff = unifiedDiff('app.yaml', before, splices).join('\n');
-    expect(applyPatch(before.replaceAll('\r', ''), diff && `${diff}\n`)).toBe(text.replaceAll('\r', ''));
+    const diff = [...unifiedDiff('app.yaml', before, splices)].join('');
+    expect(applyPatch(before.replaceAll('\r', ''), diff)).toBe(text.replaceAll('\r', ''));
   });
   // The seed is fixed: about one draw in a thousand removes a key in a way that does cost the layout.
   fc.assert(property, { seed: 1, numRuns: 1000 });
