@@ -15,9 +15,13 @@ function read(name, file) {
   return existsSync(path) ? readFileSync(path, 'utf8') : '';
 }
 
-describe.each(names)('%s', (name) => {
+function caseOf(name) {
   const subject = { config: configOf(read(name, 'config.yaml')), node: parse(read(name, 'node.yaml')) ?? undefined };
-  const pod = parse(read(name, 'pod.yaml'));
+  return { pod: parse(read(name, 'pod.yaml')), subject };
+}
+
+describe.each(names)('%s', (name) => {
+  const { pod, subject } = caseOf(name);
 
   test('gives the expected pod, warnings and decisions', async () => {
     const result = admit(pod, subject);
@@ -35,19 +39,20 @@ describe.each(names)('%s', (name) => {
 });
 
 // The one case that is too large for a folder.
-const crowded = admit(podWith({}, {}, { containers: Array.from({ length: 17_000 }, (_, i) => ({ name: `c${i}` })) }));
+const crowded = () =>
+  admit(podWith({}, {}, { containers: Array.from({ length: 17_000 }, (_, i) => ({ name: `c${i}` })) }));
 
 test('a pod with so many containers that its variables could not be stored gets none', () => {
-  expect([crowded.operations.length, crowded.codes]).toEqual([2, ['too-many-containers']]);
+  const { operations, codes } = crowded();
+  expect([operations.length, codes]).toEqual([2, ['too-many-containers']]);
 });
 
 test.each(Object.values(ANNOTATIONS))('a case uses %s', (key) => {
   expect(names.filter((name) => read(name, 'pod.yaml').includes(`${key}:`))).not.toEqual([]);
 });
 
-test.each(DECISION_CODES)('a case comes to the decision %s', (code) => {
-  const decisions = names.flatMap((name) => parse(read(name, 'expected.yaml'))?.decisions ?? []);
-  expect([...decisions.map((line) => line.split(' ')[1]), ...crowded.decisions.map((made) => made.code)]).toContain(
-    code,
-  );
+test('each decision is come to by some case', () => {
+  const results = [...names.map(caseOf).map(({ pod, subject }) => admit(pod, subject)), crowded()];
+  const codes = results.flatMap(({ decisions }) => decisions.map(({ code }) => code));
+  expect(DECISION_CODES.filter((code) => !codes.includes(code))).toEqual([]);
 });

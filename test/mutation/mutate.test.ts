@@ -173,3 +173,37 @@ test.each([
   const described = [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].filter(({ env }) => env);
   expect(described.map(({ name }) => name)).toEqual([expected]);
 });
+
+const codesOf = ({ decisions }, name) => decisions.filter(({ rule }) => rule === name).map(({ code }) => code);
+
+test('a pod that has its variables is said to have them, and gets no empty list', () => {
+  expect(codesOf(admit(admit(podWith()).pod), 'identity')).toEqual(['already-set']);
+  const probed = podWith(
+    { livenessProbe: { exec: { command: ['ping', '$(POD_IP)'] } } },
+    { 'podwire.io/env': 'POD_IP' },
+  );
+  const result = admit(probed);
+  expect([codesOf(result, 'identity'), result.pod.spec.containers[0].env]).toEqual([
+    ['probe-uses-variable'],
+    undefined,
+  ]);
+});
+
+test("the configuration's resolver options stay off a pod that does not use cluster DNS", () => {
+  const config = configOf('dns: { options: [edns0] }');
+  const pod = podWith({}, { 'podwire.io/dns-options': 'rotate' }, { dnsPolicy: 'Default' });
+  const result = admit(pod, { config });
+  expect(result.pod.spec.dnsConfig).toEqual({ options: [{ name: 'rotate' }] });
+  expect(result.decisions.find(({ code }) => code === 'options-added').detail).toEqual(['rotate']);
+});
+
+test("enableServiceLinks: true is taken for the author's only in a manifest, or as a bare Pod was applied", () => {
+  const applied = { 'kubectl.kubernetes.io/last-applied-configuration': '{"spec":{"enableServiceLinks":true}}' };
+  const pod = podWith({}, applied, { enableServiceLinks: true });
+  const bare = { ...pod, metadata: { annotations: applied } };
+  expect([admit(pod), admit(bare), admit(pod, { origin: 'manifest' })].map(({ codes }) => codes)).toEqual([
+    [],
+    ['links-overridden'],
+    ['links-overridden'],
+  ]);
+});

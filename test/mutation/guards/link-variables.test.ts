@@ -75,3 +75,8 @@ test('a shell sees a variable wherever it is defined, and the kubelet from its f
   expect(keepsLinks({ env: [{ name: 'SCRIPT', value: 'ping $DB_SERVICE_HOST' }, own] })).toBe(false);
   expect(keepsLinks({ env: [own, use, own] })).toBe(false);
 });
+
+test('the first use is the one that is named', () => {
+  const { messages } = admitWithLinks({ args: ['$(A_SERVICE_HOST)', '$(B_SERVICE_HOST)'] });
+  expect(messages).toEqual([expect.stringContaining('A_SERVICE_HOST')]);
+});

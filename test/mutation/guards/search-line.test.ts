@@ -57,3 +57,17 @@ test("under Default the line holds the node's domains, and not the cluster's", (
     }).codes;
   expect([codesWith(room), codesWith(room + 1)]).toEqual([[], ['search-line-too-long']]);
 });
+
+test('what podwire adds counts toward the 2048 too, and each limit gives its own warning', () => {
+  const domains = 'abcdefghi'.split('').map((letter) => domainOf(253, letter));
+  const result = admit(podWith({}, { 'podwire.io/dns-searches': domains.join() }, { dnsPolicy: 'None' }));
+  expect([searchesOf(result), result.codes]).toEqual([
+    domains.slice(0, 8),
+    ['search-line-too-long', 'search-over-api-limit'],
+  ]);
+});
+
+test("an unknown namespace is not remarked on where the cluster's domains are not added", () => {
+  const config = configOf('dns: { clusterSuffixes: false, searches: [corp.example] }');
+  expect(admit(podWith(), { namespace: undefined, config }).codes).toEqual([]);
+});

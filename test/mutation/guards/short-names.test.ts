@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { MAX_STRING_BYTES } from '../../../src/pod/variables.ts';
 import { admit, configOf, podWith } from '../../support/mutation.ts';
 
 const ndotsOf = ({ pod }) => Number(pod.spec.dnsConfig.options.find(({ name }) => name === 'ndots').value);
@@ -44,6 +45,10 @@ describe('a short name raises ndots just enough', () => {
     ["sed -i 's/HOST/db.data.svc/g' app.conf", 3],
     ['mongosh --host rs0/mongo-0.mongo.data.svc', 4],
     ['.rabbit.data.svc', 4],
+    ['$(UNKNOWN).shop', 2],
+    ['$(UNKNOWN).data.svc', 3],
+    ['{{ .Name }}.data.svc', 3],
+    [`${'a'.repeat(244)}.data.svc`, 3],
   ])('%s needs %i', (text, ndots) => {
     expect(ndotsOf(admit(podWith({ args: [text] }), lowest))).toBe(ndots);
   });
@@ -72,6 +77,10 @@ describe('other text leaves ndots alone', () => {
     'redis://me:pass.word.svc!1@cache',
     '-Dspring.profiles.shop=on',
     'a..svc',
+    'NO_PROXY=*.db.data.svc',
+    'NS shop; ping db.$NS',
+    'NS = shop; ping db.$NS',
+    `${'a'.repeat(245)}.data.svc`,
     `${'a.'.repeat(200)}svc`,
   ])('%s', (text) => {
     const result = admit(podWith({ args: [text] }), lowest);
@@ -107,6 +116,10 @@ test.each([
   [env({ SUFFIX: '.data.svc', DB: 'db$(SUFFIX)' }), 3],
   [env({ NAMESPACE: 'other', DB: 'db-0.db.$(NAMESPACE)' }), 2],
   [[{ name: 'NS', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }, ...env({ DB: 'db-0.db.$(NS)' })], 3],
+  [[{ name: 'NS', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }, ...env({ DB: 'db-0.db.$(NS)' })], 2],
+  [env({ NS: 'shop floor', DB: 'db-0.db.$(NS)' }), 2],
+  [env({ NS: 'web shop', DB: 'db-0.db.$(NS)' }), 2],
+  [env({ NAMESPACE: 'two words', DB: 'db-0.db.$(NAMESPACE)' }), 2],
 ])('a name is put together from %j', (variables, ndots) => {
   expect(ndotsOf(admit(podWith({ env: variables })))).toBe(ndots);
 });
@@ -144,8 +157,19 @@ test('a text that qualifying would make too long to start a process with is left
   expect([result.pod.spec.containers[0].args[0] === text, ndotsOf(result)]).toEqual([true, 3]);
 });
 
+test("qualifying leaves room for a variable's name within the kernel's 128 KiB", () => {
+  const qualified = (bytes) => {
+    const text = 'a.b.svc'.padEnd(bytes - '.cluster.local'.length);
+    return (
+      admit(podWith({ args: [text] }, { 'podwire.io/qualify-names': 'true' })).pod.spec.containers[0].args[0] !== text
+    );
+  };
+  expect([qualified(MAX_STRING_BYTES - 256), qualified(MAX_STRING_BYTES - 255)]).toEqual([true, false]);
+});
+
 test.each([
   ['https://api.example.shop/', 'if it is one, write api.example.shop.svc.cluster.local'],
+  ['first.a.svc second.b.svc', 'write first.a.svc.cluster.local'],
   ['http%3A%2F%2Fdb.data.svc', 'write db.data.svc.cluster.local'],
   ['$(hostname -s).db.data.svc', 'add .cluster.local to *.db.data.svc'],
   [`${'k'.repeat(40)}.${'h'.repeat(40)}.data.svc`, `add .cluster.local to ${'k'.repeat(40)}.${'h'.repeat(10)}...`],
@@ -198,4 +222,10 @@ test('a name that is built on CLUSTER_DOMAIN reads the same before and after pod
   const annotations = { 'podwire.io/env': 'CLUSTER_DOMAIN', 'podwire.io/cluster-domain': 'data.svc' };
   const first = admit(podWith({ args: ['a.b$(CLUSTER_DOMAIN)'] }, annotations));
   expect([ndotsOf(first), admit(first.pod).codes]).toEqual([3, []]);
+});
+
+test("a pod's own ndots that is no number is kept, with no warning", () => {
+  const dnsConfig = { options: [{ name: 'ndots', value: 'many' }] };
+  const { codes, decisions } = admit(podWith({ args: ['db.data.svc'] }, {}, { dnsConfig }));
+  expect([codes, decisions.find(({ code }) => code === 'ndots-kept').detail]).toEqual([[], undefined]);
 });
