@@ -6,6 +6,7 @@ import { caBundle, expiry } from './checks/certificate.ts';
 import { clusterDomain, configuration } from './checks/configuration.ts';
 import { labels, namespaces } from './checks/opt-in.ts';
 import { cluster, endpoints, webhook } from './checks/reach.ts';
+import { registrar } from './checks/registrar.ts';
 import { dryRun, nodeFacts } from './checks/trials.ts';
 import { findInstallation, MissingError, once } from './installation.ts';
 import { readNamespaces } from './objects.ts';
@@ -22,6 +23,7 @@ const CHECKS: Record<string, Check> = {
   labels,
   'node-facts': nodeFacts,
   'dry-run': dryRun,
+  registrar,
 };
 
 export interface Diagnosis {

@@ -20,7 +20,9 @@ import {
 import { type Replica, readReplica } from './replica.ts';
 
 const NAME_LABEL = 'app.kubernetes.io/name';
-const query = { labelSelector: `${NAME_LABEL}=podwire,app.kubernetes.io/component=webhook` };
+const labelled = (component: string) => ({
+  query: { labelSelector: `${NAME_LABEL}=podwire,app.kubernetes.io/component=${component}` },
+});
 
 /** What a step needs is not there. An earlier check says why. */
 export class MissingError extends Error {}
@@ -39,6 +41,7 @@ export interface Installation {
   /** The Deployment's name, namespace and pod spec. Throws a MissingError. */
   server: () => Promise<{ name: string; namespace: string; spec: ServerSpec }>;
   pods: () => Promise<ServerPod[]>;
+  registrars: () => Promise<ServerPod[]>;
   /** The pods that run, with their metrics. Throws a MissingError if there are none. */
   replicas: () => Promise<Replica[]>;
   /** What the ConfigMap holds now, which the replicas may not have loaded. */
@@ -90,11 +93,11 @@ export function findInstallation(client: KubeClient): Installation {
 
   const deployment = once(async () => {
     const inNamespace = (namespace: string): Promise<Deployment[]> =>
-      listAll(client, path`/apis/apps/v1/namespaces/${namespace}/deployments`, { query });
+      listAll(client, path`/apis/apps/v1/namespaces/${namespace}/deployments`, labelled('webhook'));
     // Anyone may put the labels on a Deployment, so the one that the API server calls comes first.
     const called = (await unless([403], entries('/mutate')))?.[0]?.clientConfig.service?.namespace;
     if (called) return (await inNamespace(called))[0];
-    const all = await unless([403], listAll<Deployment>(client, '/apis/apps/v1/deployments', { query }));
+    const all = await unless([403], listAll<Deployment>(client, '/apis/apps/v1/deployments', labelled('webhook')));
     return (all ?? (await inNamespace('podwire')))[0];
   });
 
@@ -104,12 +107,13 @@ export function findInstallation(client: KubeClient): Installation {
     return { name: found.metadata.name, namespace: found.metadata.namespace ?? '', spec: found.spec.template.spec };
   });
 
-  const pods = once(async () => {
-    const all = await listAll<ServerPod>(client, path`/api/v1/namespaces/${(await server()).namespace}/pods`, {
-      query,
-    });
+  async function podsOf(component: string): Promise<ServerPod[]> {
+    const { namespace } = await server();
+    const all = await listAll<ServerPod>(client, path`/api/v1/namespaces/${namespace}/pods`, labelled(component));
     return all.filter(({ metadata, status }) => !metadata.deletionTimestamp && status?.phase !== 'Failed');
-  });
+  }
+  const pods = once(() => podsOf('webhook'));
+  const registrars = once(() => podsOf('register'));
 
   const replicas = once(async () => {
     const ready = (await pods()).filter(isReady);
@@ -138,7 +142,7 @@ export function findInstallation(client: KubeClient): Installation {
     return zones.map(tidyDomain).filter((zone) => !zone.endsWith('.arpa'));
   });
 
-  return { webhookConfigurations, entries, deployment, server, pods, replicas, configFile, dnsDomains };
+  return { webhookConfigurations, entries, deployment, server, pods, registrars, replicas, configFile, dnsDomains };
 }
 
 /** Whether the API server calls podwire for a pod with these labels in this namespace. */

@@ -83,7 +83,7 @@ describe('with self-managed certificates and node facts', () => {
       .poll(doctor, SOON)
       .toMatchObject({ status: 0, 'node-facts': expect.stringMatching(/^ok: \/bind answers/) });
     const { status, stdout } = await attempt(process.execPath, [MAIN, 'doctor', '-n', shop]);
-    expect(stdout).toMatch(/^(ok .*\n){11}\nNothing is broken\.\n$/);
+    expect(stdout).toMatch(/^(ok .*\n){12}\nNothing is broken\.\n$/);
     expect(stdout).toContain(api.server);
     expect(status).toBe(0);
     expect(await kubectl('get', 'pods', '-n', shop, '-o', 'name')).toBe('');
@@ -284,7 +284,7 @@ describe("with the operator's own certificate", () => {
 
   test('a certificate for another name', async () => {
     await usePair(await signedPair(['podwire.default.svc']));
-    await expect.poll(doctor, SOON).toMatchObject(broken('ca-bundle', /is not for podwire.podwire.svc/));
+    await expect.poll(doctor, SOON).toMatchObject(broken('ca-bundle', /has no subjectAltName for podwire.podwire.svc/));
   });
 
   test('a replica that may not read Nodes', async () => {

@@ -19,7 +19,7 @@ const trials = ({ api }) => api.requests.filter(({ method }) => method !== 'GET'
 test('finds an installation under any name and namespace, and writes nothing', async () => {
   const cluster = await installedCluster();
   const { status, stdout } = await podwire(['doctor', '--kubeconfig', cluster.api.kubeconfig]);
-  expect(stdout).toMatch(/^(ok .*\n){11}\nNothing is broken\.\n$/);
+  expect(stdout).toMatch(/^(ok .*\n){12}\nNothing is broken\.\n$/);
   expect(stdout).toContain('the Service platform/wire has 1 ready endpoint\n');
   expect(stdout).toContain('1 namespace opted in: shop\n');
   expect(status).toBe(0);
@@ -198,4 +198,27 @@ test('in a namespace that is not opted in, the trial pod is said to have opted i
   const cluster = await installedCluster();
   cluster.namespace('plain', {});
   expect((await examine(cluster, { namespace: 'plain' }))['dry-run']).toContain('that opts in by its own label');
+});
+
+test.each([
+  [[], null, /^ok: none runs/],
+  [[true, true], null, /^ok: 2 pods, all ready/],
+  [[true, false], null, /^warning: register-1 is not ready/],
+  [
+    [false],
+    'registrar',
+    /^failed: register-0 is not ready \(CreateContainerConfigError: no secret\).*describe pod\/register-0/,
+  ],
+])('registrars whose readiness is %j', async (readiness, firstBroken, said) => {
+  const cluster = await installedCluster();
+  const { metadata, spec, status } = cluster.api.get('/api/v1/namespaces/platform/pods/wire-1');
+  const labels = { ...metadata.labels, 'app.kubernetes.io/component': 'register' };
+  const stuck = {
+    containerStatuses: [{ state: { waiting: { reason: 'CreateContainerConfigError', message: 'no secret' } } }],
+  };
+  for (const [index, ready] of readiness.entries()) {
+    const name = `register-${index}`;
+    cluster.api.put('/api/v1/pods', { metadata: { ...metadata, name, labels }, spec, status: ready ? status : stuck });
+  }
+  expect(await examine(cluster)).toMatchObject({ firstBroken, registrar: expect.stringMatching(said) });
 });

@@ -71,7 +71,10 @@ export const caBundle: Check = async (examination) => {
     const host = `${clientConfig.service?.name}.${clientConfig.service?.namespace}.svc`;
     // Go ignores the common name.
     if (!new X509Certificate(chain[0]).checkHost(host, { subject: 'never' })) {
-      return failed(`the certificate in ${secret} is not for ${host}`, await mending(examination, NEW_PAIR));
+      return failed(
+        `the certificate in ${secret} has no subjectAltName for ${host}`,
+        await mending(examination, NEW_PAIR),
+      );
     }
     const anchors = anchorsOf(chain, certificatesFrom(clientConfig.caBundle));
     if (!anchors.some((anchor) => validityOf(anchor).to > now)) {

@@ -1,21 +1,10 @@
 // From here to the API server, and from there to a replica.
 import { hasStatus, KubeError, path } from '../../kube/client.ts';
-import { messageOf } from '../../pod/input-error.ts';
 import { isReady } from '../../pod/standing.ts';
-import {
-  type Check,
-  type Examination,
-  failed,
-  type Outcome,
-  ok,
-  onServer,
-  REINSTALL,
-  skipped,
-  warned,
-} from '../check.ts';
+import { type Ailment, ailmentOf } from '../ailment.ts';
+import { type Check, type Examination, failed, ok, onServer, REINSTALL, skipped, warned } from '../check.ts';
 import { MissingError } from '../installation.ts';
-import { type ContainerStatus, listAll, type ServerPod, unless } from '../objects.ts';
-import { askReplica } from '../replica.ts';
+import { listAll, unless } from '../objects.ts';
 import { counted } from '../words.ts';
 
 export const cluster: Check = async ({ client, kubectl }) => {
@@ -58,28 +47,9 @@ export const webhook: Check = async ({ installation, kubectl }) => {
   return ok(`${name} calls ${target}, with failurePolicy: ${entry.failurePolicy ?? 'Fail'}`);
 };
 
-/** Why a container does not run, in its own last words where it left any. */
-function whyStopped({ state, lastState }: ContainerStatus): string[] {
-  const stopped = state?.waiting ?? state?.terminated;
-  const log = (state?.terminated ?? lastState?.terminated)?.message?.trim().split('\n') ?? [];
-  // The log mixes standard output and standard error in no sure order.
-  const lastWords = log.find((line) => /^podwire: |^[\w ]*error\b/i.test(line)) ?? log.at(-1);
-  return stopped ? [[stopped.reason, lastWords ?? stopped.message].filter(Boolean).join(': ')] : [];
-}
-
-async function whyUnready({ client }: Examination, pod: ServerPod): Promise<string> {
-  const { conditions = [], containerStatuses = [] } = pod.status ?? {};
-  const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
-  if (unscheduled) return `not scheduled: ${unscheduled.message}`;
-  if (containerStatuses.length === 0) return 'not started';
-  return (
-    containerStatuses.flatMap(whyStopped)[0] ?? askReplica(client, pod, 'readyz').then(() => 'starting', messageOf)
-  );
-}
-
 /** What is wrong with the replicas, if anything is. */
-async function ailment(examination: Examination): Promise<Pick<Required<Outcome>, 'detail' | 'fix'> | undefined> {
-  const { installation, kubectl } = examination;
+async function ailment(examination: Examination): Promise<Ailment | undefined> {
+  const { client, installation, kubectl } = examination;
   const deployment = await installation.deployment();
   if (!deployment) return { detail: "podwire's Deployment is gone", fix: REINSTALL };
   if (deployment.spec.replicas === 0) {
@@ -87,13 +57,7 @@ async function ailment(examination: Examination): Promise<Pick<Required<Outcome>
   }
   const pods = await installation.pods();
   const pod = pods.find((one) => !isReady(one));
-  if (pod) {
-    const { name, namespace } = pod.metadata;
-    return {
-      detail: `${name} is not ready (${await whyUnready(examination, pod)})`,
-      fix: `mend that cause; for more: ${kubectl('-n', namespace ?? '', 'describe', `pod/${name}`)}`,
-    };
-  }
+  if (pod) return ailmentOf(client, pod, kubectl);
   if (pods.length > 0) return undefined;
   const refusal = deployment.status?.conditions?.find(({ type }) => type === 'ReplicaFailure')?.message;
   return { detail: refusal ?? 'podwire has no pods', fix: `see why: ${await onServer(examination, 'describe')}` };
