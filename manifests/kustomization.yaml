@@ -6,3 +6,12 @@ resources:
 images:
   - name: podwire
     newName: podwire
+# The configuration: see docs/configuration.md. An edit of the live ConfigMap is lost at the next apply.
+patches:
+  - patch: |
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: { name: podwire, namespace: podwire }
+      data:
+        config.yaml: |
+          mode: apply

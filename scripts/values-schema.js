@@ -44,8 +44,8 @@ export function valuesSchema({ $schema: _dialect, ...config }) {
       enabled: flag,
       image: fields({
         repository: { type: 'string', minLength: 1 },
-        // `--set image.tag=1234567` gives a number.
-        tag: { type: ['string', 'integer'] },
+        // `--set image.tag=1234567` gives a number. The templates refuse one from a file, and say why.
+        tag: { type: ['string', 'number'] },
         pullPolicy: oneOf('Always', 'IfNotPresent', 'Never'),
       }),
       imagePullSecrets: listOf(fields({ name: text })),

@@ -196,6 +196,7 @@ test("the operator's own certificate is served and reloaded, with no right to wr
   const account = '--as=system:serviceaccount:podwire:podwire';
   const asked = await attempt('kubectl', ['auth', 'can-i', 'patch', 'mutatingwebhookconfigurations/podwire', account]);
   expect(asked.stdout.trim()).toBe('no');
+  await expect(install()).rejects.toThrow('certificates.mode would change to self-managed');
 
   const stream = steadyStream(shop);
   await save(second);

@@ -152,6 +152,14 @@ test('a fault deep in the configuration is reported once', async () => {
   ]);
 });
 
-test.for([20261225, '0123', 'v1.2'])('the image tag %j stays as it was written', async (tag) => {
+test.for(['1.10', '0123456', '1234e56'])('the image tag %s is refused without quotes', async (tag) => {
+  expect((await attempt('helm', TEMPLATE, `image: { tag: ${tag} }`)).stderr).toContain('put it in quotes');
+});
+
+test.for(['20261225', '0123456', '1.10'])('the image tag %s needs none in --set', async (tag) => {
+  expect(await output('helm', [...TEMPLATE, '--set', `image.tag=${tag}`], '{}')).toContain(`"podwire:${tag}"`);
+});
+
+test.for(['20261225', '0123', 'v1.2'])('the image tag %j stays as it was written', async (tag) => {
   expect((await render({ image: { tag } })).pod.containers[0].image).toBe(`podwire:${tag}`);
 });

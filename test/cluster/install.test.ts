@@ -111,6 +111,19 @@ test('the emergency command turns podwire off, and an upgrade turns it on again'
   expect(isWired(await dryRun(shop))).toBe(true);
 });
 
+test('with the Deployment deleted too, the old configuration never answers again', async () => {
+  await install();
+  const shop = await namespace();
+  await kubectl('delete', 'mutatingwebhookconfiguration', 'podwire');
+  await kubectl('delete', 'deployment', 'podwire', '-n', 'podwire', '--cascade=foreground');
+  const wired = [];
+  let done = false;
+  const upgraded = install({ failurePolicy: 'Ignore', config: { mode: 'observe' } }).finally(() => (done = true));
+  await until('the upgrade', async () => wired.push(isWired(await dryRun(shop))) && done);
+  await upgraded;
+  expect(new Set(wired)).toEqual(new Set([false]));
+});
+
 test("on the host's network it answers, and rolls on a single node", async () => {
   const values = { hostNetwork: true, replicas: 1, port: 18_443, opsPort: 19_090 };
   await install(values);

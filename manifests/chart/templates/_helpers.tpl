@@ -22,9 +22,11 @@ labels:
 {{- end }}
 
 {{- define "podwire.image" -}}
-{{- $tag := .Values.image.tag | default .Chart.AppVersion }}
-{{- /* A number in a values file is a float, and would print as 2.0261225e+07. */}}
-{{- printf "%s:%v" .Values.image.repository (kindIs "string" $tag | ternary $tag (int64 $tag)) | quote }}
+{{- /* A values file has by now turned 1.10 into 1.1, and 0123 into 83. --set keeps the digits. */}}
+{{- if kindIs "float64" .Values.image.tag }}
+{{- fail "image.tag was read as a number: put it in quotes" }}
+{{- end }}
+{{- printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
 {{- end }}
 
 {{- define "podwire.containerSecurityContext" -}}
@@ -88,7 +90,7 @@ clientConfig:
     path: {{ index . 1 }}
     port: 443
   {{- if eq $root.Values.certificates.mode "files" }}
-  caBundle: {{ $root.Values.certificates.caBundle | required "certificates.mode=files needs certificates.caBundle: use --set-file certificates.caBundle=ca.crt" | b64enc }}
+  caBundle: {{ $root.Values.certificates.caBundle | required "certificates.mode=files needs certificates.caBundle: the CA's certificate, in PEM" | b64enc }}
   {{- end }}
 {{- end }}
 
