@@ -1,5 +1,5 @@
 import { InputError } from '../pod/input-error.ts';
-import { fieldName } from '../pod/shape.ts';
+import { fieldName, isRecord } from '../pod/shape.ts';
 import { matchesGlob, nearest, printable } from '../pod/text.ts';
 import { BUILT_IN_VARIABLES } from '../pod/variables.ts';
 import { defaultProfile, type Profile, withLayer } from './profile.ts';
@@ -56,7 +56,12 @@ export function parseConfig(bytes: Uint8Array, fileName: string, resolver = UNKN
     return new InputError(lines.join('\n'));
   };
 
-  const parsed = configSchema.safeParse(document.value);
+  const { value } = document;
+  const chartKey = ['config', 'image'].find((key) => isRecord(value) && key in value);
+  if (chartKey)
+    throw refusal([{ path: [chartKey], message: "is one of the chart's values; give only what is under config" }]);
+
+  const parsed = configSchema.safeParse(value);
   if (!parsed.success) {
     throw refusal(
       parsed.error.issues.map((issue) => ({

@@ -23,6 +23,15 @@ export interface Preview {
   objects: number;
 }
 
+/** A file that marks a folder as one to render first. */
+const NOT_MANIFESTS: [RegExp, string][] = [
+  [/(?:^|[/\\])Chart\.yaml$/, "a chart's files are not manifests; run: helm template CHART | podwire preview -"],
+  [
+    /(?:^|[/\\])kustomization\.ya?ml$/,
+    "a kustomization's patches are not whole manifests; run: kustomize build FOLDER | podwire preview -",
+  ],
+];
+
 /** All of the result or none: a fault in any file throws an InputError. */
 export function preview(files: readonly InputFile[], options: PreviewOptions): Preview {
   const remarks: Remarks = { lines: [], notes: new Set(), warnings: 0 };
@@ -41,11 +50,8 @@ export function preview(files: readonly InputFile[], options: PreviewOptions): P
   try {
     output = [...OUTPUTS[options.output](files.map((file) => ({ name: file.name, documents: documentsOf(file) })))];
   } catch (error) {
-    const isKustomized = files.some(({ name }) => /(?:^|[/\\])kustomization\.ya?ml$/.test(name));
-    if (!(error instanceof InputError && isKustomized)) throw error;
-    throw new InputError(
-      `${error.message}\na kustomization's patches are not whole manifests; run: kustomize build FOLDER | podwire preview -`,
-    );
+    const [, advice] = NOT_MANIFESTS.find(([marker]) => files.some(({ name }) => marker.test(name))) ?? [];
+    throw error instanceof InputError && advice ? new InputError(`${error.message}\n${advice}`) : error;
   }
   if (objects === 0) remarks.notes.add('the input holds no objects');
   const notes = [...remarks.notes].map((note) => `podwire: ${note}`);

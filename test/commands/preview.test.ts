@@ -56,6 +56,7 @@ test.each([
   [['good.json', 'huge.yaml'], /^podwire: huge.yaml: larger than 64 MiB/],
   [['--strict', '-'], /holds no objects/],
   [['overlay'], /patch.yaml:1: .*\npodwire: .*kustomize build/],
+  [['chart'], /Chart.yaml:1: .*\npodwire: .*helm template/],
   [['-', '-'], /only once/],
   [['-n', 'Shop', 'good.json'], /"Shop" is not a namespace's name/],
 ])('%j prints no partial result, and exits with 2', async (args, message) => {
@@ -64,6 +65,7 @@ test.each([
     'bad.yaml': 'a:\n\tb: 1',
     'empty/notes.txt': '',
     'huge.yaml': '',
+    'chart/Chart.yaml': 'apiVersion: v2',
     'overlay/kustomization.yaml': 'resources: []',
     'overlay/patch.yaml': '- op: remove',
   });

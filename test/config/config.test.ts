@@ -45,6 +45,7 @@ test.each([
     'config.yaml:3: namespaces[0].env[0] is "X", which is not a known variable; did you mean POD_IP?',
   ],
   ['__proto__: { mode: observe }', /^config.yaml:1: __proto__ is not a known key/],
+  ['image: {}\nconfig: {}', "config.yaml:2: config is one of the chart's values; give only what is under config"],
   ['- mode: apply', 'config.yaml:1: the configuration must be a map, not a list'],
   ['mode: apply\n---\nmode: observe', 'config.yaml:3: a second document; the configuration is one'],
 ])('%j is refused with its line and key', (text, message) => {

@@ -1,7 +1,7 @@
 // consul://: the services of one node's pods, on that node's agent, which runs their checks.
 import type { Check } from '../../pod/service-check.ts';
 import { clip, quote } from '../../pod/text.ts';
-import { fingerprint, marksFor } from '../marks.ts';
+import { fingerprint, isOwn, marksFor } from '../marks.ts';
 import { type Entry, EntryError, hostAndPort, type Registry, type RegistryOptions } from '../registry.ts';
 import { type Consul, ConsulError } from './consul-client.ts';
 import {
@@ -69,8 +69,23 @@ function forEntry(error: unknown, name: string): unknown {
   return error.status === 400 ? new EntryError(`Consul refused ${quote(name)}: ${clip(error.body, 200)}`) : error;
 }
 
-export function consulAgent(consul: Consul, node: string, { cluster, log }: RegistryOptions): Registry<AgentInstance> {
+/** Another node's entries more often mean a mistyped `--node-name` than an agent that two nodes share. */
+function otherNodesNoter(node: string, { cluster, log }: RegistryOptions): (services: ConsulService[]) => void {
+  const known = new Set([node]);
+  return (services) => {
+    for (const { Meta: meta } of services) {
+      const other = meta && isOwn(cluster, meta) ? meta[NODE_MARK] : undefined;
+      if (other === undefined || known.has(other)) continue;
+      known.add(other);
+      log.warn({ node, other }, "the agent holds another node's entries, which are left alone; is --node-name right?");
+    }
+  };
+}
+
+export function consulAgent(consul: Consul, node: string, options: RegistryOptions): Registry<AgentInstance> {
+  const { cluster, log } = options;
   const lastBeats = new Map<string, number>();
+  const noteOtherNodes = otherNodesNoter(node, options);
   let warnedOfRedirects = false;
 
   const setStatus = (id: string, ready: boolean) =>
@@ -118,6 +133,7 @@ export function consulAgent(consul: Consul, node: string, { cluster, log }: Regi
     async list() {
       const services = membersOf<ConsulService>(await consul('GET', '/v1/agent/services'), 'ID');
       const checks = membersOf<ConsulCheck>(await consul('GET', '/v1/agent/checks'), 'CheckID');
+      noteOtherNodes(services);
       return toListing(services, checks, {
         cluster,
         isOurs: (meta) => meta[NODE_MARK] === node,

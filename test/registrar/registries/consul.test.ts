@@ -215,13 +215,13 @@ describe('an agent', () => {
     expect(await read(entry.name)).toMatchObject([{ healthy: true }]);
   });
 
-  test("keeps one node's entries from another node's registrar", async () => {
-    const { consul, put } = await open(onNode('node-1'));
-    await put(anEntry());
-    expect(await (await open(onNode('node-2'), consul)).registry.list()).toMatchObject({
-      own: [],
-      foreign: [expect.any(String)],
-    });
+  test("keeps one node's entries from another node's registrar, which says so once", async () => {
+    const first = await open(onNode('node-1'));
+    await first.put(anEntry());
+    await first.registry.list();
+    const second = await open(onNode('node-2'), first.consul);
+    expect(await second.registry.list()).toMatchObject({ own: [], foreign: [expect.any(String)] });
+    expect([first.lines, second.lines]).toMatchObject([[], [{ node: 'node-2', other: 'node-1' }]]);
   });
 });
 
