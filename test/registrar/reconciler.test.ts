@@ -17,7 +17,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
   const stored = new Map();
   const objects = new Map();
-  const state = { calls: [], problems: [], breaches: [], shaped: 0, delays: [], fault: () => undefined };
+  const state = { calls: [], problems: [], breaches: [], shaped: 0, delays: [], keptUp: [], fault: () => undefined };
   const { log, lines } = recordingLog();
   let stop;
   let reconciler;
@@ -50,6 +50,7 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
       relistMs: 30_000,
       list: () => call('list', '*', () => ({ own: all(false), foreign: all(true).map(({ key }) => key) })),
       put: (instance) => call('put', instance.key, () => void stored.set(instance.key, instance)),
+      upkeep: async (wanted) => void (state.keptUp = [...wanted].map(({ key }) => key)),
       remove: ({ key }) => call('remove', key, () => void stored.delete(key)),
       shape(entry) {
         state.shaped++;
@@ -169,6 +170,65 @@ test('a list that was overtaken by writes does not undo them', async () => {
   expect(it.calls).toEqual(['list *', 'remove a', 'put b']);
 });
 
+test("a write to one entry, also during a list, does not make the object's others forgotten or counted twice", async () => {
+  const it = await running([]);
+  it.set('a', {}, { id: 'a2', port: 81 });
+  await pass(1);
+  it.delays.push(5000, 5);
+  await pass(29);
+  it.set('a', { ready: false }, { id: 'a2', port: 81 });
+  await pass(10);
+  expect([it.writes(), it.reconciler().counts.held]).toEqual([['put a', 'put a2', 'put a'], 2]);
+  it.set('a');
+  await pass(1);
+  expect(it.keys()).toEqual([]);
+});
+
+test('upkeep is for the entries that are wanted now, and waits for the first list', async () => {
+  const it = await running(['a', 'b']);
+  it.set('a');
+  await pass(2);
+  expect(it.keptUp).toEqual(['b']);
+  it.keptUp = ['not called'];
+  it.fault = () => 'down';
+  it.restart().start();
+  await pass(10);
+  expect(it.keptUp).toEqual(['not called']);
+});
+
+test.each([
+  ['is for another port', { port: 81 }],
+  ['would get no traffic', { ready: false }],
+])('an old entry does not wait for a refused one that %s', async (_why, change) => {
+  const it = await running(['a']);
+  it.fault = (action) => action === 'put' && 'refused';
+  it.set('a', { id: 'a2', ...change });
+  await pass(1);
+  expect(it.keys()).toEqual([]);
+});
+
+test('an old entry goes as soon as its replacement is in', async () => {
+  const it = await running(['a']);
+  it.set('a', { id: 'a2', address: '10.0.0.2' });
+  await pass(0.1);
+  expect([it.calls, it.lines.slice(-2)]).toMatchObject([
+    ['put a2', 'remove a'],
+    [
+      { msg: 'registered', key: 'a2' },
+      { msg: 'removed', key: 'a' },
+    ],
+  ]);
+});
+
+test('the order in which a registry gives back metadata is no change', () => {
+  const orders = [
+    { a: '1', b: '2', c: '3' },
+    { c: '3', b: '2', a: '1' },
+    { b: '2', c: '3', a: '1' },
+  ];
+  expect(new Set(orders.map((metadata) => fingerprint([], metadata))).size).toBe(1);
+});
+
 test('an object that the view cannot judge yet keeps its entries', async () => {
   const it = await running(['a']);
   it.objects.set('a', 'undecided');
@@ -229,6 +289,7 @@ test('while the registry is down the calls do not grow with the number of object
   await pass(120);
   expect(it.writes().length).toBeLessThan(32);
   expect(it.problems).toEqual([]);
+  expect(it.lines.filter(({ msg }) => msg === 'cannot write to the registry')).toHaveLength(1);
   it.fault = () => undefined;
   await pass(20);
   expect(it.stored.size).toBe(500);

@@ -161,9 +161,28 @@ describe('a pod', () => {
     });
   });
 
+  test('needs only one of the allowed names to match, and with none allowed has no entry', () => {
+    const under = (names) => shown(aPod({ name: 'web' }), { config: `register: { allowedNames: ${names} }` }).length;
+    expect([under('[api, web]'), under('[]')]).toEqual([1, 0]);
+  });
+
+  test('is not told of a port that two containers give the same name', () => {
+    const containers = ['a', 'b'].map((name) => sidecar(name, { SERVICE_NAME: 'web' }));
+    expect(wanted(aPod({}, { spec: { containers } }), { fromEnv: true })).toMatchObject({
+      entries: [{ name: 'web' }],
+      problems: [],
+    });
+  });
+
   test("cannot write podwire's marks", () => {
-    const pod = aPod({ name: 'web' }, { container: { env: envOf({ 'SERVICE_PODWIRE-CLUSTER': 'other' }) } });
-    expect(wanted(pod)).toMatchObject({ entries: [{ meta: new Map() }], problems: [{ reason: 'MetadataDropped' }] });
+    const pod = aPod(
+      { name: 'web', team: 'shop' },
+      { container: { env: envOf({ 'SERVICE_PODWIRE-CLUSTER': 'other' }) } },
+    );
+    expect(wanted(pod)).toMatchObject({
+      entries: [{ meta: new Map([['team', 'shop']]) }],
+      problems: [{ reason: 'MetadataDropped' }],
+    });
   });
 
   test.each([
@@ -236,6 +255,27 @@ describe('a Service', () => {
     expect(wanted(service, { held, answers: { 'new.example.com': answer('192.0.2.2') } }).entries).toMatchObject([
       { address: '192.0.2.2', resolved: { hostname: 'new.example.com', firstSeen } },
     ]);
+  });
+
+  test('while one of two names has no address, keeps only what a former name gave', () => {
+    const service = aService({ name: 'edge' }, [{ hostname: 'a.example.com' }, { hostname: 'b.example.com' }]);
+    const held = [
+      { address: '192.0.2.1', resolved: { hostname: 'old.example.com', firstSeen } },
+      { address: '192.0.2.2', resolved: { hostname: 'a.example.com', firstSeen } },
+      { address: '192.0.2.3' },
+    ];
+    const answers = { 'a.example.com': answer('192.0.2.4'), 'b.example.com': answer() };
+    expect(shown(service, { held, answers })).toEqual(['edge 192.0.2.4 443', 'edge 192.0.2.1 443']);
+  });
+
+  test.each([
+    [100, []],
+    [101, [{ reason: 'NotRegistered' }]],
+  ])('with %i addresses has 100 entries', (count, problems) => {
+    const addresses = Array.from({ length: count }, (_, index) => `192.0.2.${index}`);
+    const service = aService({ name: 'edge' }, [{ hostname: 'a.example.com' }]);
+    const result = wanted(service, { answers: { 'a.example.com': answer(...addresses) } });
+    expect([result.entries.length, result.problems]).toMatchObject([100, problems]);
   });
 
   test('keeps a former address until the name that replaces it has one', () => {

@@ -57,6 +57,9 @@ function defineCheck(check: Check, { key, address, port }: AgentInstance, follow
   };
 }
 
+const setStatus = (consul: Consul, id: string, ready: boolean): Promise<unknown> =>
+  consul('PUT', `/v1/agent/check/update/${encodeURIComponent(id)}`, { Status: ready ? 'passing' : 'critical' });
+
 /** Older agents answer 500 where newer ones answer 404. */
 const isUnknown = (error: unknown): boolean =>
   error instanceof ConsulError && /unknown (service|check)|does not have associated TTL/i.test(error.body);
@@ -88,9 +91,6 @@ export function consulAgent(consul: Consul, node: string, options: RegistryOptio
   const noteOtherNodes = otherNodesNoter(node, options);
   let warnedOfRedirects = false;
 
-  const setStatus = (id: string, ready: boolean) =>
-    consul('PUT', `/v1/agent/check/update/${encodeURIComponent(id)}`, { Status: ready ? 'passing' : 'critical' });
-
   async function register(instance: AgentInstance, followsRedirects = false): Promise<void> {
     const { Service: Name, ...service } = instance.service ?? {};
     const own = instance.check ? [defineCheck(instance.check, instance, followsRedirects)] : [];
@@ -111,13 +111,13 @@ export function consulAgent(consul: Consul, node: string, options: RegistryOptio
       lastBeats.delete(instance.key);
     }
     // Registering again keeps the status that a check had, and only an update survives the agent's restart.
-    await setStatus(readyCheckId(instance.key), instance.ready);
+    await setStatus(consul, readyCheckId(instance.key), instance.ready);
   }
 
   async function beat({ key }: AgentInstance): Promise<void> {
     lastBeats.set(key, performance.now());
     try {
-      await setStatus(checkId(key), true);
+      await setStatus(consul, checkId(key), true);
     } catch (error) {
       // One that is not registered, or not yet, is the reconciler's to mend.
       if (isUnknown(error) || forEntry(error, key) instanceof EntryError) return;
