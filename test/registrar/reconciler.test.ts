@@ -174,6 +174,7 @@ test("a write to one entry, also during a list, does not make the object's other
   const it = await running([]);
   it.set('a', {}, { id: 'a2', port: 81 });
   await pass(1);
+  expect(it.reconciler().counts.held).toBe(2);
   it.delays.push(5000, 5);
   await pass(29);
   it.set('a', { ready: false }, { id: 'a2', port: 81 });
@@ -233,7 +234,18 @@ test('an object that the view cannot judge yet keeps its entries', async () => {
   const it = await running(['a']);
   it.objects.set('a', 'undecided');
   await pass(100);
-  expect([it.keys(), it.writes()]).toEqual([['a'], []]);
+  expect([it.keys(), it.writes(), it.reconciler().counts.pending]).toEqual([['a'], [], 0]);
+});
+
+test('a refused removal of what a deleted object left is logged, and tried again', async () => {
+  const it = await running(['a']);
+  it.fault = (action) => action === 'remove' && 'refused';
+  it.set('a');
+  await pass(0.1);
+  expect(it.lines.at(-1)).toMatchObject({ msg: 'cannot remove an entry', key: 'a' });
+  it.fault = () => undefined;
+  await pass(5);
+  expect(it.keys()).toEqual([]);
 });
 
 test('a new address is added before the old one goes, which stays for as long as the new one fails', async () => {
