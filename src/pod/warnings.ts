@@ -64,7 +64,8 @@ const MESSAGES = {
   'node-facts-unserved': () =>
     'node facts will be empty: they need the label podwire.io/inject: enabled on the namespace, not just the pod',
   'node-facts-too-large': () => "podwire leaves out the node facts: the pod's annotations would pass 256 KiB",
-  'only-observing': () => 'podwire changes nothing here (mode: observe), but would give these warnings',
+  'only-observing': () =>
+    'podwire changes nothing here (mode: observe); its other warnings are about changes that it withholds',
   'more-warnings': () => 'podwire has more warnings; mend those above to see them',
 };
 
