@@ -2,6 +2,9 @@ import { destination, type Logger, pino } from 'pino';
 
 export type Log = Logger;
 
+/** `Buffer.from` gives a slice of a shared 8 KiB block, and a line that waits in the backlog would keep all of it. */
+export const toBytes = (line: string): Buffer => Buffer.alloc(Buffer.byteLength(line), line);
+
 /**
  * One JSON object a line, on standard output unless a command's results go there. Lines are written in the
  * background, so that a stuck log collector cannot stop a review; past 8 MiB of backlog they are dropped.
@@ -19,6 +22,6 @@ export function createLog(level: string, stream: 'stdout' | 'stderr' = 'stdout')
   });
   return pino(
     { level, base: null, formatters: { level: (label) => ({ level: label }) } },
-    { write: (line) => output.write(Buffer.from(line)) },
+    { write: (line) => output.write(toBytes(line)) },
   );
 }
