@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { json, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sendToCluster } from './support/lab.js';
-import { until } from './support/timing.js';
+import { median, until } from './support/timing.js';
 
 const PODS = Number(process.argv[2] ?? 5000);
 const REPLICAS = 10;
@@ -123,7 +123,7 @@ async function measure(proxy, pid, started) {
   times.sort((a, b) => a - b);
   report(
     "one pod's change",
-    `median ${times[CHANGES / 2].toFixed(0)} ms, slowest of ${CHANGES} ${times.at(-1).toFixed(0)} ms`,
+    `median ${median(times).toFixed(0)} ms, slowest of ${CHANGES} ${times.at(-1).toFixed(0)} ms`,
     times.at(-1) <= 1000,
   );
   const { transactions, operations } = proxy.take();

@@ -7,6 +7,7 @@ import type { DoctorFlags } from './commands/doctor.ts';
 import type { PreviewFlags } from './commands/preview.ts';
 import type { RegisterFlags } from './commands/register.ts';
 import type { ServeFlags } from './commands/serve.ts';
+import { flagVariable } from './config/flag-variable.ts';
 import { InputError } from './pod/input-error.ts';
 import { printable } from './pod/text.ts';
 import { readSwitch } from './pod/values.ts';
@@ -46,8 +47,7 @@ const diagnosisFlags = (): Option[] => [
 ];
 
 /** Lets each flag be given as PODWIRE_<FLAG>. */
-const withVariables = (options: Option[]): Option[] =>
-  options.map((option) => option.env(`PODWIRE_${option.name().toUpperCase().replaceAll('-', '_')}`));
+const withVariables = (options: Option[]): Option[] => options.map((option) => option.env(flagVariable(option.name())));
 
 /** Commander takes any value of a switch's variable for "on", even `false`. */
 function readSwitchVariables(command: Command): void {

@@ -1,6 +1,7 @@
 // Finds podwire in a cluster. Each part is read once, when it is first needed, and fails alone: someone who may not
 // read Secrets can still learn the rest.
 import { posix } from 'node:path';
+import { flagVariable } from '../config/flag-variable.ts';
 import { type KubeClient, path } from '../kube/client.ts';
 import { ENABLED_VALUES, INJECT, isOptedIn } from '../pod/opt-in.ts';
 import { isReady } from '../pod/standing.ts';
@@ -58,7 +59,7 @@ export function once<T>(read: () => Promise<T>): () => Promise<T> {
 /** A flag of `serve`, from the arguments or its variable. */
 export function flagOf({ containers }: ServerSpec, name: string): string | undefined {
   const args = containers.flatMap((container) => container.args ?? []);
-  const variable = `PODWIRE_${name.toUpperCase().replaceAll('-', '_')}`;
+  const variable = flagVariable(name);
   return (
     args.findLast((arg) => arg.startsWith(`--${name}=`))?.slice(name.length + 3) ??
     args.find((_arg, index) => args[index - 1] === `--${name}`) ??

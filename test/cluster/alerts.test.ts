@@ -1,9 +1,8 @@
 // The chart's alerts, evaluated by Prometheus's own engine. Each series has a sample a minute, for half an hour.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { folderWith } from '../support/program.ts';
 import { attempt, CHART, helm, ROOT } from './lab.ts';
 
 const SET = 'prometheusRule.enabled=true,register.url=consul-catalog://consul';
@@ -48,8 +47,6 @@ const CASES = [
 
 /** What promtool has against the claim that exactly these alerts fire at the end. */
 async function objections(series, alerts) {
-  const folder = mkdtempSync(join(tmpdir(), 'podwire-alerts-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
   const firing = {
     expr: 'count by (alertname) (ALERTS{alertstate="firing"})',
     eval_time: '30m',
@@ -57,8 +54,10 @@ async function objections(series, alerts) {
   };
   const input_series = Object.entries(series).map(([name, values]) => ({ series: name, values }));
   const tests = [{ interval: '1m', input_series, promql_expr_test: [firing] }];
-  writeFileSync(join(folder, 'rules.yaml'), JSON.stringify(rules));
-  writeFileSync(join(folder, 'test.yaml'), JSON.stringify({ rule_files: ['rules.yaml'], tests }));
+  const folder = folderWith({
+    'rules.yaml': JSON.stringify(rules),
+    'test.yaml': JSON.stringify({ rule_files: ['rules.yaml'], tests }),
+  });
   const result = await attempt(join(ROOT, 'test/lab/promtool'), ['test', 'rules', join(folder, 'test.yaml')]);
   return result.status === 0 ? undefined : result.stdout + result.stderr;
 }
