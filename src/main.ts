@@ -2,14 +2,14 @@
 // The command line. A command's code is loaded only when it runs, so `serve` never pays for the AWS SDK.
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import { InputError } from './base/errors.ts';
+import { flagVariable } from './base/flag-variable.ts';
+import { printable } from './base/text.ts';
 import type { AuditFlags } from './commands/audit.ts';
 import type { DoctorFlags } from './commands/doctor.ts';
 import type { PreviewFlags } from './commands/preview.ts';
 import type { RegisterFlags } from './commands/register.ts';
 import type { ServeFlags } from './commands/serve.ts';
-import { flagVariable } from './config/flag-variable.ts';
-import { InputError } from './pod/input-error.ts';
-import { printable } from './pod/text.ts';
 import { readSwitch } from './pod/values.ts';
 
 function wholeNumber(max: number): (text: string) => number {
@@ -87,6 +87,7 @@ define(
     new Option('--webhook-configuration <name>', 'with --tls-secret, the webhooks whose caBundle is kept').default(
       'podwire',
     ),
+    new Option('--lookups', 'read the ConfigMaps that a pod uses, its Namespace and its linked Services'),
     new Option('--shutdown-delay <seconds>', 'how long to go on answering after SIGTERM')
       .argParser(wholeNumber(3600))
       .default(5),
@@ -127,6 +128,7 @@ define(
     new Option('--exclude-namespaces <names>', 'never register from these, nor from kube-system'),
     new Option('--from-env', 'also register pods that have only hand-written SERVICE_* variables'),
     new Option('--once', 'reconcile once and exit'),
+    new Option('--clear', "remove this cluster's entries and exit"),
     new Option('--dry-run', 'print the difference, change nothing and exit'),
   ]),
   [
@@ -137,7 +139,7 @@ define(
   process.exitCode = await (await import('./commands/register.ts')).run(url, flags);
 });
 
-define('doctor', 'Check the installation, and say how to mend the first broken link.', diagnosisFlags(), [
+define('doctor', 'Check the installation, and say how to fix the first broken link.', diagnosisFlags(), [
   'podwire doctor -n shop',
 ]).action(async (flags: DoctorFlags) => {
   process.exitCode = await (await import('./commands/doctor.ts')).run(flags);

@@ -1,8 +1,10 @@
 // The AdmissionReview on the wire: a request in, a response out.
+
+import * as z from 'zod/mini';
+import { InputError } from '../base/errors.ts';
+import { isRecord, shapeCheck } from '../base/shape.ts';
 import type { Decision } from '../mutation/decisions.ts';
 import type { Operation } from '../mutation/types.ts';
-import { InputError } from '../pod/input-error.ts';
-import { asRecord, asText, at, isRecord } from '../pod/shape.ts';
 import { isNamespaceName } from '../pod/values.ts';
 import type { Warning } from '../pod/warnings.ts';
 
@@ -35,60 +37,52 @@ export const IGNORED: Verdict = { result: 'ignored', operations: [], warnings: [
 /** There is no answer yet, but there soon will be. */
 export class TryAgainError extends Error {}
 
+const optionalText = z.nullish(z.string());
+const isNamespace = (name: string): boolean => name === '' || isNamespaceName(name);
+const UID_LENGTH = 'must have 1 to 256 characters';
+
+const asRequest = shapeCheck(
+  z.object({
+    uid: z.string().check(z.minLength(1, UID_LENGTH), z.maxLength(256, UID_LENGTH)),
+    operation: z.string(),
+    kind: z.object({ kind: z.string(), group: optionalText }),
+    subResource: optionalText,
+    namespace: z.nullish(z.string().check(z.refine(isNamespace, "is not a namespace's name"))),
+    dryRun: z.optional(z.unknown()),
+    object: z.optional(z.unknown()),
+  }),
+);
+
+/** Where a review holds its object, for messages about it. */
+export const OBJECT = ['request', 'object'];
+
 /** Throws an InputError that says why a body is no review. */
 export function readReview(body: unknown): ReviewRequest {
   if (!isRecord(body) || body.kind !== 'AdmissionReview') throw new InputError('the body is not an AdmissionReview');
   if (body.apiVersion !== API_VERSION) throw new InputError(`apiVersion must be ${API_VERSION}`);
-  return at('request', readRequest, body.request);
-}
-
-const asOptionalText = (value: unknown): string | undefined => (value == null ? undefined : asText(value) || undefined);
-
-function asUid(value: unknown): string {
-  const uid = asText(value);
-  if (uid === '' || uid.length > 256) throw new InputError('request.uid must have 1 to 256 characters');
-  return uid;
-}
-
-function asNamespace(value: unknown): string | undefined {
-  const name = asOptionalText(value);
-  if (name !== undefined && !isNamespaceName(name)) throw new InputError("request.namespace is not a namespace's name");
-  return name;
-}
-
-function asKind(value: unknown): string {
-  const { group, kind } = asRecord(value);
-  const name = at('kind', asText, kind);
-  const prefix = at('group', asOptionalText, group);
-  return prefix ? `${prefix}/${name}` : name;
-}
-
-function readRequest(value: unknown): ReviewRequest {
-  const request = asRecord(value);
+  const { uid, operation, kind, subResource, namespace, dryRun, object } = asRequest(body.request, ['request']);
   return {
-    uid: at('uid', asUid, request.uid),
-    operation: at('operation', asText, request.operation),
-    kind: at('kind', asKind, request.kind),
-    subResource: at('subResource', asOptionalText, request.subResource),
-    namespace: at('namespace', asNamespace, request.namespace),
-    dryRun: request.dryRun === true,
-    object: request.object,
+    uid,
+    operation,
+    kind: kind.group ? `${kind.group}/${kind.kind}` : kind.kind,
+    subResource: subResource || undefined,
+    namespace: namespace || undefined,
+    dryRun: dryRun === true,
+    object,
   };
 }
 
-/** Checks the request's object, so that a fault names its whole path. */
-export function readObject<T>({ object }: ReviewRequest, check: (value: unknown) => T): T {
-  return at('request', (value) => at('object', check, value), object);
-}
-
-/** The response, as JSON. */
-export function writeReview(uid: string, { operations, warnings }: Verdict): string {
-  // Base64 needs no escaping, so the patch, which is most of the answer, is not scanned a second time.
-  const patch =
-    operations.length > 0
-      ? `,"patchType":"JSONPatch","patch":"${Buffer.from(JSON.stringify(operations)).toString('base64')}"`
-      : '';
-  const warned = warnings.length > 0 ? `,"warnings":${JSON.stringify(warnings.map(({ message }) => message))}` : '';
-  const response = `{"uid":${JSON.stringify(uid)},"allowed":true${patch}${warned}}`;
-  return `{"apiVersion":"${API_VERSION}","kind":"AdmissionReview","response":${response}}`;
+export function writeReview(uid: string, { operations, warnings }: Verdict): object {
+  const patch = operations.length > 0 ? Buffer.from(JSON.stringify(operations)).toString('base64') : undefined;
+  return {
+    apiVersion: API_VERSION,
+    kind: 'AdmissionReview',
+    response: {
+      uid,
+      allowed: true,
+      patchType: patch && 'JSONPatch',
+      patch,
+      warnings: warnings.length > 0 ? warnings.map(({ message }) => message) : undefined,
+    },
+  };
 }

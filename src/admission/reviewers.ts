@@ -1,16 +1,20 @@
 // What each route makes of a request. Every answer comes from memory.
+
+import * as z from 'zod/mini';
+import { shapeCheck } from '../base/shape.ts';
+import { quote } from '../base/text.ts';
 import { type Config, profileFor } from '../config/config.ts';
 import type { NodeView } from '../kube/nodes.ts';
 import { mutate, mutateBinding } from '../mutation/mutate.ts';
 import type { Mutation } from '../mutation/types.ts';
-import { mutateObject } from '../mutation/workload.ts';
+import { mutateWorkload } from '../mutation/workload.ts';
 import { labelEnables } from '../pod/opt-in.ts';
-import { asMetadata, asPod, asRecord, asText, at } from '../pod/shape.ts';
-import { controllerOf } from '../pod/standing.ts';
-import { quote } from '../pod/text.ts';
-import type { Maybe, Metadata } from '../pod/types.ts';
+import type { Maybe, Metadata } from '../pod/schema.ts';
+import { asObject, asPod, metadataSchema } from '../pod/schema.ts';
+import { controllerOf } from '../pod/status.ts';
 import { fewWarnings, type Warning, warning } from '../pod/warnings.ts';
-import { IGNORED, type ReviewRequest, readObject, TryAgainError, type Verdict } from './review.ts';
+import { findPod } from '../pod/workloads.ts';
+import { IGNORED, OBJECT, type ReviewRequest, TryAgainError, type Verdict } from './review.ts';
 
 export type Reviewer = (request: ReviewRequest, config: Config, nodes: NodeView) => Verdict;
 
@@ -33,7 +37,7 @@ const named = (kind: string, metadata: Maybe<Metadata>): string =>
 export const reviewPod: Reviewer = (request, config, nodes) => {
   if (request.kind !== 'Pod' || request.operation !== 'CREATE' || request.subResource) return IGNORED;
   const { namespace } = request;
-  const pod = readObject(request, asPod);
+  const pod = asPod(request.object, OBJECT);
   const { metadata, spec } = pod;
   const mutation = mutate({
     pod,
@@ -52,29 +56,25 @@ export const reviewPod: Reviewer = (request, config, nodes) => {
 export const reviewWorkload: Reviewer = (request, config) => {
   const { kind, operation, subResource } = request;
   if (kind === 'Pod' || (operation !== 'CREATE' && operation !== 'UPDATE') || subResource) return IGNORED;
-  const metadata = readObject(request, (object) => at('metadata', asMetadata, asRecord(object).metadata));
+  const object = asObject(request.object, OBJECT);
+  const { metadata } = object;
   // Nobody reads the warnings that a controller gets.
   if (controllerOf(metadata)) return IGNORED;
-  const found = readObject(request, (object) => mutateObject(asRecord(object), request.namespace, config));
+  const found = findPod(object, OBJECT);
   if (!found) return IGNORED;
+  const { mutation } = mutateWorkload(found, { namespace: request.namespace, config });
   const owner = named(kind.slice(kind.indexOf('/') + 1), metadata);
-  return { result: 'unchanged', owner, operations: [], warnings: warningsOf(found.mutation), decisions: [] };
+  return { result: 'unchanged', owner, operations: [], warnings: warningsOf(mutation), decisions: [] };
 };
 
-function asBinding(value: unknown): { metadata: Metadata; nodeName: string } {
-  const { metadata, target } = asRecord(value);
-  return {
-    metadata: at('metadata', asMetadata, metadata),
-    nodeName: at('target', (reference) => at('name', asText, asRecord(reference).name), target),
-  };
-}
+const asBinding = shapeCheck(z.object({ metadata: z.nullish(metadataSchema), target: z.object({ name: z.string() }) }));
 
 export const reviewBinding: Reviewer = (request, config, nodes) => {
   const profile = profileFor(config, request.namespace);
   if (request.kind !== 'Binding' || request.operation !== 'CREATE' || !profile.nodeFacts.enabled) return IGNORED;
-  const { metadata, nodeName } = readObject(request, asBinding);
-  const node = nodes.get(nodeName);
-  if (node) return verdict(named('Pod', metadata), mutateBinding(request.object as object, node, profile));
+  const binding = asBinding(request.object, OBJECT);
+  const node = nodes.get(binding.target.name);
+  if (node) return verdict(named('Pod', binding.metadata), mutateBinding(binding, node, profile));
   if (profile.mode === 'observe') return IGNORED;
-  throw new TryAgainError(`podwire has not yet seen the node ${quote(nodeName, 253)}`);
+  throw new TryAgainError(`podwire has not yet seen the node ${quote(binding.target.name, 253)}`);
 };

@@ -1,9 +1,9 @@
-import { type Audit, audit } from '../diagnosis/audit.ts';
-import { counted, kubectlFor, someOf } from '../diagnosis/words.ts';
+import { type Audit, audit } from '../audit/audit.ts';
+import { InputError } from '../base/errors.ts';
+import { toJson } from '../base/json.ts';
+import { counted, printable, someOf } from '../base/text.ts';
+import { kubectlFor } from '../cluster/kubectl.ts';
 import { connect, KubeError } from '../kube/client.ts';
-import { InputError } from '../pod/input-error.ts';
-import { printable } from '../pod/text.ts';
-import { toJson } from '../preview/render.ts';
 import { readBytes } from './configuration.ts';
 import type { DoctorFlags } from './doctor.ts';
 import { paint, print } from './output.ts';

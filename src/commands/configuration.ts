@@ -1,11 +1,12 @@
 // The configuration file, as the commands that take `--config` read it.
 import { readFileSync } from 'node:fs';
 import type { Registry } from 'prom-client';
+import { InputError, messageOf } from '../base/errors.ts';
+import { shortHash } from '../base/hash.ts';
+import { watchFiles } from '../base/watch-files.ts';
 import { type Config, parseConfig } from '../config/config.ts';
-import { parseResolvConf, type Resolver, UNKNOWN_RESOLVER } from '../config/resolv-conf.ts';
-import { watchFiles } from '../kube/mounted.ts';
-import { InputError, messageOf } from '../pod/input-error.ts';
-import { configHash, configMetrics } from '../telemetry/config-metrics.ts';
+import { parseResolvConf, type Resolver, UNKNOWN_RESOLVER } from '../pod/resolv-conf.ts';
+import { configMetrics } from '../telemetry/config-metrics.ts';
 import type { Log } from '../telemetry/log.ts';
 
 export function readBytes(file: string | undefined): Buffer {
@@ -44,7 +45,7 @@ export function watchConfig(
 
   function load(bytes: Buffer): Config {
     const loaded = parseConfig(bytes, file ?? '', resolver);
-    const hash = configHash(bytes);
+    const hash = shortHash(bytes);
     metrics.loaded(loaded, hash);
     log.info(
       { file, hash, mode: loaded.profile.mode, clusterDomain: loaded.profile.clusterDomain },

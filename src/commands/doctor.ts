@@ -1,9 +1,9 @@
-import type { Outcome } from '../diagnosis/check.ts';
-import { type Diagnosis, doctor } from '../diagnosis/doctor.ts';
-import { counted, kubectlFor } from '../diagnosis/words.ts';
+import { toJson } from '../base/json.ts';
+import { counted, printable } from '../base/text.ts';
+import { kubectlFor } from '../cluster/kubectl.ts';
+import type { Outcome } from '../doctor/check.ts';
+import { type Diagnosis, doctor } from '../doctor/doctor.ts';
 import { type ClusterFlags, connect } from '../kube/client.ts';
-import { printable } from '../pod/text.ts';
-import { toJson } from '../preview/render.ts';
 import { type Colour, paint, printLines } from './output.ts';
 
 export interface DoctorFlags extends ClusterFlags {

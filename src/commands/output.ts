@@ -1,6 +1,6 @@
 // How the commands that print a result and end write it.
 import { styleText } from 'node:util';
-import { InputError, messageOf } from '../pod/input-error.ts';
+import { InputError, messageOf } from '../base/errors.ts';
 
 const BATCH = 64 * 1024;
 

@@ -1,4 +1,4 @@
-import { InputError } from '../pod/input-error.ts';
+import { InputError } from '../base/errors.ts';
 import { isNamespaceName } from '../pod/values.ts';
 import { readInputs } from '../preview/inputs.ts';
 import { badNamespace } from '../preview/manifests.ts';

@@ -1,11 +1,11 @@
-import { InputError } from '../pod/input-error.ts';
-import { fieldName, isRecord } from '../pod/shape.ts';
-import { matchesGlob, nearest, printable } from '../pod/text.ts';
+import { InputError } from '../base/errors.ts';
+import { fieldName, isRecord } from '../base/shape.ts';
+import { matchesGlob, nearest, printable } from '../base/text.ts';
+import { type Resolver, UNKNOWN_RESOLVER } from '../pod/resolv-conf.ts';
 import { BUILT_IN_VARIABLES } from '../pod/variables.ts';
+import { readDocuments } from '../yaml/documents.ts';
 import { defaultProfile, type Profile, withLayer } from './profile.ts';
-import { type Resolver, UNKNOWN_RESOLVER } from './resolv-conf.ts';
 import { configSchema, type Layer } from './schema.ts';
-import { readDocuments } from './yaml.ts';
 
 export interface Config {
   resolver: Resolver;

@@ -1,10 +1,11 @@
+import { type NodeFact } from '../pod/node.ts';
+import type { Resolver } from '../pod/resolv-conf.ts';
 import { type ResolverOption, splitOption, tidyDomain } from '../pod/values.ts';
-import { type FactSource, NODE_FACTS } from '../pod/variables.ts';
-import type { Resolver } from './resolv-conf.ts';
+import { NODE_FACTS } from '../pod/variables.ts';
 import type { Layer } from './schema.ts';
 
 /** Where a setting came from, in order of precedence. */
-export type Source = 'spec' | 'annotation' | 'namespace' | 'configuration' | 'default';
+export type SettingSource = 'spec' | 'annotation' | 'namespace' | 'configuration' | 'default';
 
 /** The configuration as it holds in one namespace, with nothing left open. */
 export interface Profile {
@@ -21,9 +22,9 @@ export interface Profile {
     qualifyNames: boolean;
   };
   /** `facts` has the built-in ones and the configured labels, by variable. */
-  nodeFacts: { enabled: boolean; facts: ReadonlyMap<string, FactSource> };
+  nodeFacts: { enabled: boolean; facts: ReadonlyMap<string, NodeFact> };
   register: { allowedNames: readonly string[] };
-  sources: Record<'env' | 'serviceLinks' | keyof Profile['dns'], Source>;
+  sources: Record<'env' | 'serviceLinks' | keyof Profile['dns'], SettingSource>;
 }
 
 export function defaultProfile(resolver: Resolver): Profile {
@@ -57,7 +58,7 @@ function merge<T extends object>(base: T, layer: { [Key in keyof T]?: T[Key] | n
 }
 
 /** Maps merge key by key; a list replaces. */
-export function withLayer(base: Profile, layer: Layer, source: Source): Profile {
+export function withLayer(base: Profile, layer: Layer, source: SettingSource): Profile {
   const dns = layer.dns ?? {};
   const given = Object.entries({ ...layer, ...dns }).filter(([, value]) => value != null);
   const labels = Object.entries(layer.nodeFacts?.labels ?? {}).map(

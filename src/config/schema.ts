@@ -1,6 +1,6 @@
 // The configuration file's schema. The chart's values schema is generated from it.
 import * as z from 'zod/mini';
-import { nearest, quote } from '../pod/text.ts';
+import { nearest, quote } from '../base/text.ts';
 import { DOMAIN, MAX_DOMAIN_LENGTH, MAX_NDOTS, RESOLVER_OPTION } from '../pod/values.ts';
 
 function shown(input: unknown): string {

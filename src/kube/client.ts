@@ -2,9 +2,9 @@
 // load than the rest of podwire, so only its KubeConfig is used.
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../pod/input-error.ts';
-import { isRecord } from '../pod/shape.ts';
-import { clip } from '../pod/text.ts';
+import { messageOf } from '../base/errors.ts';
+import { isRecord } from '../base/shape.ts';
+import { clip } from '../base/text.ts';
 import type { ClusterFlags } from './kubeconfig.ts';
 import { type Call, createTransport, type Transport } from './transport.ts';
 

@@ -1,8 +1,8 @@
 // Warnings on objects, where `kubectl describe` shows them.
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../pod/input-error.ts';
-import { clip } from '../pod/text.ts';
+import { messageOf } from '../base/errors.ts';
+import { clip } from '../base/text.ts';
 import type { Log } from '../telemetry/log.ts';
 import { hasStatus, type KubeClient, path } from './client.ts';
 

@@ -5,9 +5,9 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { parse } from 'yaml';
-import { InputError, messageOf } from '../pod/input-error.ts';
-import { isRecord } from '../pod/shape.ts';
-import { nearest, quote } from '../pod/text.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { isRecord } from '../base/shape.ts';
+import { nearest, quote } from '../base/text.ts';
 import { proxyFor } from './proxy.ts';
 
 export interface ClusterFlags {

@@ -1,7 +1,7 @@
 // Picks one process among several, through a Lease. No two clocks are compared: a Lease has run out when it has not
 // changed for its duration by the clock of the process that watches it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../pod/input-error.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Log } from '../telemetry/log.ts';
 import { type CallOptions, hasStatus, type KubeClient, path } from './client.ts';
 

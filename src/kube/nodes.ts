@@ -1,8 +1,10 @@
 // What node facts need of the cluster: a few fields of each Node, and which namespaces `/bind` is called for.
+
+import { messageOf } from '../base/errors.ts';
 import { allProfiles, type Config } from '../config/config.ts';
-import { messageOf } from '../pod/input-error.ts';
+import type { NodeSummary } from '../pod/node.ts';
 import { ENABLED_VALUES, INJECT } from '../pod/opt-in.ts';
-import type { NodeSummary, StringMap } from '../pod/types.ts';
+import type { StringMap } from '../pod/schema.ts';
 import type { Log } from '../telemetry/log.ts';
 import type { KubeClient } from './client.ts';
 import { type Watch, watchResource } from './watch.ts';

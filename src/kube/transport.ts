@@ -3,7 +3,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import manifest from '../../package.json' with { type: 'json' };
-import { messageOf } from '../pod/input-error.ts';
+import { messageOf } from '../base/errors.ts';
 
 export interface Call {
   method: string;

@@ -1,7 +1,7 @@
 // A copy of one kind of object in memory, kept current by a list and then a watch.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../pod/input-error.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Log } from '../telemetry/log.ts';
 import { hasStatus, type KubeClient, KubeError, type Query } from './client.ts';
 

@@ -1,6 +1,7 @@
 // A decision is data with a code. Logs, metrics and `preview --explain` only render it.
-import type { Source } from '../config/profile.ts';
-import { clip } from '../pod/text.ts';
+
+import { clip } from '../base/text.ts';
+import type { SettingSource } from '../config/profile.ts';
 
 const REASONS = {
   'opted-out': 'left alone, as asked',
@@ -28,7 +29,7 @@ const REASONS = {
   'bare-pod': 'left as written, so that the Pod can be applied again',
 };
 
-const SOURCES: Record<Source, string> = {
+const SOURCES: Record<SettingSource, string> = {
   spec: "the pod's spec",
   annotation: "the pod's annotations",
   namespace: "the configuration's block for this namespace",
@@ -46,7 +47,7 @@ export interface Decision {
   code: DecisionCode;
   /** Whether it changes the pod, or would outside `mode: observe`. */
   changed: boolean;
-  source?: Source | undefined;
+  source?: SettingSource | undefined;
   /** Names and numbers that say what it is about; never a variable's value. */
   detail?: readonly string[] | undefined;
 }

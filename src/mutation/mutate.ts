@@ -1,6 +1,6 @@
 import type { Profile } from '../config/profile.ts';
+import type { NodeSummary } from '../pod/node.ts';
 import { optOut } from '../pod/opt-in.ts';
-import type { NodeSummary } from '../pod/types.ts';
 import { fewWarnings, type Warning } from '../pod/warnings.ts';
 import type { Decision } from './decisions.ts';
 import { type Edit, toOperations } from './edits.ts';
@@ -10,7 +10,7 @@ import { identity } from './rules/identity.ts';
 import { factAnnotations, nodeFacts, setAnnotations } from './rules/node-facts.ts';
 import { serviceDescription } from './rules/service-description.ts';
 import { serviceLinks } from './rules/service-links.ts';
-import { settle } from './settings.ts';
+import { resolveSettings } from './settings.ts';
 import type { Mutation, Operation, Subject } from './types.ts';
 
 const RULES: readonly (readonly [string, Rule])[] = [
@@ -32,17 +32,17 @@ export function mutate(subject: Subject): Mutation {
   if (optedOutBy) return leftAlone({ code: 'opted-out', detail: [`the ${optedOutBy} podwire.io/inject`] });
   if (metadata?.annotations?.['kubernetes.io/config.mirror'] !== undefined) return leftAlone({ code: 'mirror-pod' });
 
-  const settings = settle(subject);
+  const settings = resolveSettings(subject);
   const decisions: Decision[] = [];
   const edits: Edit[] = [];
   const warnings: Warning[] = [];
   for (const [rule, decide] of RULES) {
-    for (const outcome of decide(subject, settings)) {
-      const { code, source, detail } = outcome;
-      decisions.push({ rule, code, changed: outcome.edits !== undefined, source, detail });
-      outcome.edits?.forEach((edit) => edits.push(edit));
+    for (const result of decide(subject, settings)) {
+      const { code, source, detail } = result;
+      decisions.push({ rule, code, changed: result.edits !== undefined, source, detail });
+      result.edits?.forEach((edit) => edits.push(edit));
       // One rule's warnings must not crowd out another's.
-      if (outcome.warnings?.length) warnings.push(...outcome.warnings.slice(0, 3));
+      if (result.warnings?.length) warnings.push(...result.warnings.slice(0, 3));
     }
   }
 

@@ -5,11 +5,11 @@ import type { Settings } from './settings.ts';
 import type { Subject } from './types.ts';
 
 /** One decision of a rule, with the edits and warnings that follow from it. */
-export interface Outcome extends Omit<Decision, 'rule' | 'changed'> {
+export interface RuleResult extends Omit<Decision, 'rule' | 'changed'> {
   /** Absent, rather than empty, when the decision changes nothing. */
   edits?: readonly Edit[];
   warnings?: readonly Warning[];
 }
 
 /** A rule sees the pod as it came, never another rule's edits. */
-export type Rule = (subject: Subject, settings: Settings) => Outcome[];
+export type Rule = (subject: Subject, settings: Settings) => RuleResult[];

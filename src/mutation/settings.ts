@@ -1,27 +1,21 @@
-// Settles precedence once: the pod's annotations, then its namespace's profile. Rules add only that the spec wins.
+// Resolves precedence once: the pod's annotations, then its namespace's profile. Rules add only that the spec wins.
+
+import { nearMiss, quote } from '../base/text.ts';
 import { profileFor } from '../config/config.ts';
-import type { Profile, Source } from '../config/profile.ts';
-import { clusterSearches } from '../config/resolv-conf.ts';
+import type { Profile, SettingSource } from '../config/profile.ts';
 import { ANNOTATIONS } from '../pod/annotations.ts';
-import { serviceVariables } from '../pod/service-variables.ts';
-import { nearMiss, quote } from '../pod/text.ts';
-import type { Container, Pod } from '../pod/types.ts';
+import { containersOf, type PodContainer } from '../pod/containers.ts';
+import { clusterSearches } from '../pod/resolv-conf.ts';
+import type { Pod } from '../pod/schema.ts';
 import type { ResolverOption } from '../pod/values.ts';
 import { MAX_WARNINGS, type Warning, warning } from '../pod/warnings.ts';
-import type { Path } from './edits.ts';
-import { type Requests, readRequests } from './requests.ts';
+import { serviceVariables } from '../service/variables.ts';
+import { type Annotated, readAnnotations } from './annotations/read.ts';
 import type { Subject } from './types.ts';
 
 export interface Setting<T> {
   value: T;
-  source: Source;
-}
-
-/** A container, and where it is in its pod. */
-export interface Slot {
-  container: Container;
-  path: Path;
-  init: boolean;
+  source: SettingSource;
 }
 
 export interface DnsSettings {
@@ -36,7 +30,7 @@ export interface DnsSettings {
 export interface Settings {
   mode: Profile['mode'];
   /** The containers that are not skipped, init containers last. */
-  slots: Slot[];
+  containers: PodContainer[];
   clusterDomain: string;
   variables: Setting<readonly string[]>;
   nodeFacts: Profile['nodeFacts'];
@@ -47,64 +41,54 @@ export interface Settings {
   warnings: Warning[];
 }
 
-const setting = <T>(asked: T | undefined, configured: T, source: Source): Setting<T> =>
+const setting = <T>(asked: T | undefined, configured: T, source: SettingSource): Setting<T> =>
   asked === undefined ? { value: configured, source } : { value: asked, source: 'annotation' };
 
-const each = <T>(values: readonly T[] | undefined, source: Source): Setting<T>[] =>
+const each = <T>(values: readonly T[] | undefined, source: SettingSource): Setting<T>[] =>
   values?.map((value) => ({ value, source })) ?? [];
 
-export function allSlots({ spec }: Pod): Slot[] {
-  const slots = (field: 'containers' | 'initContainers'): Slot[] =>
-    spec[field]?.map((container, index) => ({
-      container,
-      path: ['spec', field, index],
-      init: field !== 'containers',
-    })) ?? [];
-  return [...slots('containers'), ...slots('initContainers')];
-}
-
-export function settle({ pod, namespace, config }: Pick<Subject, 'pod' | 'namespace' | 'config'>): Settings {
+export function resolveSettings({ pod, namespace, config }: Pick<Subject, 'pod' | 'namespace' | 'config'>): Settings {
   const profile = profileFor(config, namespace);
   const annotations = pod.metadata?.annotations ?? {};
-  const asked = readRequests(pod, profile);
+  const asked = readAnnotations(pod, profile);
   const service = serviceVariables(annotations);
   const skipped = new Set(asked.skipContainers);
   const clusterDomain = asked.clusterDomain ?? profile.clusterDomain;
-  const slots = allSlots(pod).filter(
+  const containers = containersOf(pod).filter(
     ({ container: { name } }) => !profile.skipContainers.includes(name) && !skipped.has(name),
   );
   return {
     mode: profile.mode,
-    slots,
+    containers,
     clusterDomain,
     variables: setting(asked.env, profile.env, profile.sources.env),
     nodeFacts: profile.nodeFacts,
     serviceLinks: setting(asked.serviceLinks, profile.serviceLinks, profile.sources.serviceLinks),
-    dns: settleDns(asked, profile, namespace, clusterDomain),
+    dns: resolveDns(asked, profile, namespace, clusterDomain),
     service: { variables: service.variables, container: asked.serviceContainer },
-    warnings: asked.warnings.concat(service.warnings, mistypedSkips(asked.skipContainers ?? [], slots, pod)),
+    warnings: asked.warnings.concat(service.warnings, mistypedSkips(asked.skipContainers ?? [], containers, pod)),
   };
 }
 
 /** A name that no container has may be a sidecar's that comes later, so only one that nearly fits is warned of. */
-function mistypedSkips(names: string[], slots: Slot[], pod: Pod): Warning[] {
+function mistypedSkips(names: string[], containers: PodContainer[], pod: Pod): Warning[] {
   if (names.length === 0) return [];
-  const present = new Set(allSlots(pod).map(({ container }) => container.name));
+  const present = new Set(containersOf(pod).map(({ container }) => container.name));
   return names
     .slice(0, MAX_WARNINGS)
-    .flatMap((name) => (present.has(name) ? [] : notInPod(ANNOTATIONS.skipContainers, name, slots, nearMiss)));
+    .flatMap((name) => (present.has(name) ? [] : notInPod(ANNOTATIONS.skipContainers, name, containers, nearMiss)));
 }
 
-/** The warning for an annotation that names no container, if `guess` can tell which of `slots` was meant. */
-export function notInPod(key: string, name: string, slots: Slot[], guess: typeof nearMiss): Warning[] {
+/** The warning for an annotation that names no container, if `guess` can tell which of `containers` was meant. */
+export function notInPod(key: string, name: string, containers: PodContainer[], guess: typeof nearMiss): Warning[] {
   // Each comparison costs the product of two lengths.
-  const choices = slots.slice(0, 100).map(({ container }) => container.name.slice(0, 63));
+  const choices = containers.slice(0, 100).map(({ container }) => container.name.slice(0, 63));
   const meant = guess(name, choices);
   return meant ? [warning('bad-value', key, name, 'in this pod', `did you mean ${quote(meant, 20)}?`)] : [];
 }
 
-function settleDns(
-  asked: Requests,
+function resolveDns(
+  asked: Annotated,
   { dns, sources }: Profile,
   namespace: string | undefined,
   domain: string,

@@ -1,5 +1,6 @@
 import type { Config } from '../config/config.ts';
-import type { NodeSummary, Pod } from '../pod/types.ts';
+import type { NodeSummary } from '../pod/node.ts';
+import type { Pod } from '../pod/schema.ts';
 import type { Warning } from '../pod/warnings.ts';
 import type { Decision } from './decisions.ts';
 

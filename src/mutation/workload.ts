@@ -1,27 +1,19 @@
-import type { Config } from '../config/config.ts';
 import { isPodwireKey } from '../pod/annotations.ts';
 import { INJECT } from '../pod/opt-in.ts';
 import { fewWarnings, MAX_WARNINGS, type Warning, warning } from '../pod/warnings.ts';
-import { type FoundPod, findPod } from '../pod/workloads.ts';
+import type { FoundPod } from '../pod/workloads.ts';
 import { mutate } from './mutate.ts';
-import type { Mutation } from './types.ts';
+import type { Mutation, Subject } from './types.ts';
 
-export interface ObjectMutation extends FoundPod {
+export interface WorkloadMutation extends FoundPod {
   mutation: Mutation;
 }
 
-/** What podwire does to a manifest's pod or pod template; nothing for a kind that has none. Throws a ShapeError. */
-export function mutateObject(
-  object: Record<string, unknown>,
-  namespace: string | undefined,
-  config: Config,
-): ObjectMutation | undefined {
-  const found = findPod(object);
-  if (!found) return undefined;
+/** What podwire does to a manifest's pod or pod template. */
+export function mutateWorkload(found: FoundPod, context: Omit<Subject, 'pod' | 'origin'>): WorkloadMutation {
   const mutation = mutate({
+    ...context,
     pod: found.pod,
-    namespace,
-    config,
     origin: found.path.length > 0 ? 'template' : 'manifest',
   });
   return { ...found, mutation: { ...mutation, warnings: fewWarnings([...misplaced(found), ...mutation.warnings]) } };

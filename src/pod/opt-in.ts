@@ -1,4 +1,4 @@
-import type { Maybe, Metadata, StringMap } from './types.ts';
+import type { Maybe, Metadata, StringMap } from './schema.ts';
 import { readSwitch } from './values.ts';
 
 /** The label that opts in or out, and the annotation that opts out. */

@@ -65,3 +65,11 @@ export const readOption = (text: string): ResolverOption | undefined =>
 
 /** A namespace's name ends up in resolv.conf, so nothing else may pass for one. */
 export const isNamespaceName = (text: string): boolean => /^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
+
+/** How one kind of value is read, and what to say of a bad one. */
+export interface Reader<T> {
+  read(text: string): T | undefined;
+  expected: string;
+  /** Without it, a bad value is said to be left out. */
+  advise?(text: string): string;
+}

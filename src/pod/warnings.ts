@@ -1,13 +1,13 @@
 // Every warning that a pod's author can get. A test holds docs/troubleshooting.md to this table.
 // Kubernetes asks for one line of at most 120 characters, so each part that a user wrote has a length of its own.
-import { clip, quote } from './text.ts';
+import { clip, quote } from '../base/text.ts';
 
 const MAX_LENGTH = 120;
 
 /** However much is wrong with a pod, it gets no more warnings than this. */
 export const MAX_WARNINGS = 10;
 
-export interface NameToMend {
+export interface NameToQualify {
   written: string;
   /** What would make it a full name. */
   suffix: string;
@@ -15,7 +15,7 @@ export interface NameToMend {
   certain: boolean;
 }
 
-function withFullName(problem: string, { written, suffix, certain }: NameToMend): string {
+function withFullName(problem: string, { written, suffix, certain }: NameToQualify): string {
   const start = `${problem}; ${certain ? '' : 'if it is one, '}`;
   const whole = `${start}write ${written}${suffix}`;
   // A long name is cut at its end, which must not be the part to add.
@@ -42,9 +42,9 @@ const MESSAGES = {
     `service links are off, so ${clip(variable, 36)} is unset; use the DNS name ${clip(service, 28)}`,
   'links-overridden': () =>
     'enableServiceLinks: true will not hold; add the pod annotation podwire.io/service-links: "true" to keep it',
-  'ndots-raised': (ndots: number, name: NameToMend) =>
+  'ndots-raised': (ndots: number, name: NameToQualify) =>
     withFullName(`podwire raises ndots to ${ndots} for a short name`, name),
-  'ndots-too-low': (ndots: number, name: NameToMend) =>
+  'ndots-too-low': (ndots: number, name: NameToQualify) =>
     withFullName(`with ndots ${ndots} musl cannot find a short name`, name),
   'search-over-api-limit': (domain: string) =>
     `podwire leaves out the search domain ${clip(domain, 40)}: it would pass the API's limits`,
@@ -66,7 +66,7 @@ const MESSAGES = {
   'node-facts-too-large': () => "podwire leaves out the node facts: the pod's annotations would pass 256 KiB",
   'only-observing': () =>
     'podwire changes nothing here (mode: observe); its other warnings are about changes that it withholds',
-  'more-warnings': () => 'podwire has more warnings; mend those above to see them',
+  'more-warnings': () => 'podwire has more warnings; fix those above to see them',
 };
 
 export type WarningCode = keyof typeof MESSAGES;

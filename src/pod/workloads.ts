@@ -1,5 +1,4 @@
-import { asMetadata, asPod, asRecord, at } from './shape.ts';
-import type { Metadata, Pod } from './types.ts';
+import { asObject, asPod, type Metadata, type Pod } from './schema.ts';
 
 const TEMPLATE = ['spec', 'template'];
 
@@ -26,19 +25,18 @@ export interface FoundPod {
   outer: readonly Metadata[];
 }
 
-/** The pod or pod template in an object, or nothing for a kind that has none. Throws a ShapeError. */
-export function findPod(object: Record<string, unknown>): FoundPod | undefined {
+/** The pod or pod template in the object at `at`, or nothing for a kind that has none. Throws a ShapeError. */
+export function findPod(object: Record<string, unknown>, at: readonly PropertyKey[] = []): FoundPod | undefined {
   const { apiVersion, kind } = object;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return undefined;
-  const workload = WORKLOADS.find((one) => one.kind === kind && groupOf(one.apiVersion) === groupOf(apiVersion));
-  return workload && descend(object, workload.path, []);
-}
+  const path = WORKLOADS.find((one) => one.kind === kind && groupOf(one.apiVersion) === groupOf(apiVersion))?.path;
+  if (!path) return undefined;
 
-function descend(value: unknown, rest: readonly string[], outer: Metadata[]): FoundPod {
-  const [key, ...below] = rest;
-  if (key === undefined) return { pod: asPod(value), path: [], outer };
-  const parent = asRecord(value);
-  const metadata = at('metadata', asMetadata, parent.metadata);
-  const found = at(key, (child) => descend(child, below, [...outer, metadata]), parent[key]);
-  return { ...found, path: [key, ...found.path] };
+  let value: unknown = object;
+  const outer = path.map((key, depth) => {
+    const parent = asObject(value, [...at, ...path.slice(0, depth)]);
+    value = parent[key];
+    return parent.metadata ?? {};
+  });
+  return { pod: asPod(value, [...at, ...path]), path, outer };
 }

@@ -1,9 +1,9 @@
 // A unified diff of one file. The splices already say where it changes, so only those lines are compared: comparing
 // whole files takes quadratic time in the number of changes.
 import { diffArrays } from 'diff';
-import { countLines } from '../config/yaml-syntax.ts';
-import { printable } from '../pod/text.ts';
-import { applySplices, lineEnd, lineStart, type Splice } from './splices.ts';
+import { printable } from '../base/text.ts';
+import { applySplices, lineEnd, lineStart, type Splice } from '../yaml/splices.ts';
+import { countLines } from '../yaml/syntax.ts';
 
 const CONTEXT = 3;
 

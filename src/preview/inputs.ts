@@ -2,8 +2,8 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../pod/input-error.ts';
-import { printable } from '../pod/text.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { printable } from '../base/text.ts';
 import type { InputFile } from './preview.ts';
 
 const MAX_MIB = 64;

@@ -1,14 +1,16 @@
 // The Kubernetes objects in a document, and what podwire does to each.
 import jsonPatch from 'fast-json-patch';
+import * as z from 'zod/mini';
+import { InputError } from '../base/errors.ts';
+import { isRecord, ShapeError, shapeCheck } from '../base/shape.ts';
+import { quote } from '../base/text.ts';
 import type { Config } from '../config/config.ts';
-import type { SourceDocument } from '../config/yaml.ts';
 import type { Operation } from '../mutation/types.ts';
-import { mutateObject, type ObjectMutation } from '../mutation/workload.ts';
-import { InputError } from '../pod/input-error.ts';
-import { asRecord, asText, at, isRecord, ShapeError } from '../pod/shape.ts';
-import { quote } from '../pod/text.ts';
+import { mutateWorkload, type WorkloadMutation } from '../mutation/workload.ts';
 import { isNamespaceName } from '../pod/values.ts';
+import { findPod } from '../pod/workloads.ts';
 import { explainEntries } from '../registrar/explain.ts';
+import type { SourceDocument } from '../yaml/documents.ts';
 
 type Fields = Record<string, unknown>;
 type Path = readonly (string | number)[];
@@ -28,7 +30,7 @@ export interface Manifest {
   name: string | undefined;
   namespace: string | undefined;
   /** Nothing for a kind that has no pod. */
-  workload: ObjectMutation | undefined;
+  workload: WorkloadMutation | undefined;
   /** What `register` would make of it; only with `explain`. */
   registered: ReturnType<typeof explainEntries> | undefined;
   /** With paths from the object's root. */
@@ -48,29 +50,19 @@ const ADVICE: [RegExp, string][] = [
 export const badNamespace = (name: string): string =>
   `${quote(name)} is not a namespace's name, which has only lower-case letters, digits and -`;
 
-function under<T>(path: Path, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof ShapeError ? error.under(...path) : error;
-  }
-}
+const asTyped = shapeCheck(z.object({ kind: z.string(), apiVersion: z.string() }));
+const asList = shapeCheck(z.object({ items: z.nullable(z.array(z.looseObject({}))) }));
 
 function objectsIn(object: Fields, path: Path): Pick<Manifest, 'object' | 'path'>[] {
   // Such as a chart's values in a folder of manifests. The caller warns of it.
   if (path.length === 0 && object.apiVersion === undefined && object.kind === undefined) return [{ object, path }];
-  const kind = under(path, () => at('kind', asText, object.kind));
-  const apiVersion = under(path, () => at('apiVersion', asText, object.apiVersion));
-  const { items } = object;
-  if (!kind.endsWith('List') || items === undefined) return [{ object, path }];
-  if (items !== null && !Array.isArray(items)) throw new ShapeError('a list', items).under(...path, 'items');
+  const { kind, apiVersion } = asTyped(object, path);
+  if (!kind.endsWith('List') || object.items === undefined) return [{ object, path }];
+  const { items } = asList(object, path);
 
   // The API server leaves out what the list's own kind implies.
   const implied = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-  return (items ?? []).flatMap((item: unknown, index) => {
-    const itemPath = [...path, 'items', index];
-    return objectsIn({ ...implied, ...under(itemPath, () => asRecord(item)) }, itemPath);
-  });
+  return (items ?? []).flatMap((item, index) => objectsIn({ ...implied, ...item }, [...path, 'items', index]));
 }
 
 const within = (path: Path, operations: Operation[]): Operation[] =>
@@ -80,10 +72,9 @@ function toManifest(object: Fields, path: Path, settings: PreviewSettings): Mani
   const metadata = isRecord(object.metadata) ? object.metadata : {};
   const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
   const namespace = text(metadata.namespace) ?? settings.namespace;
-  const workload = under(path, () => mutateObject(object, namespace, settings.config));
-  const registered = settings.explain
-    ? under(path, () => explainEntries(object, namespace, settings.config))
-    : undefined;
+  const found = findPod(object, path);
+  const workload = found && mutateWorkload(found, { namespace, config: settings.config });
+  const registered = settings.explain ? explainEntries(object, namespace, settings.config, path) : undefined;
   const patch = workload ? within(workload.path, workload.mutation.operations) : [];
   return {
     object,

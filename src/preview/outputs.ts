@@ -1,13 +1,15 @@
 // The forms that `-o` names. Each takes documents one at a time, so that no more than one syntax tree is held.
-import type { SourceDocument } from '../config/yaml.ts';
-import { YamlFault } from '../config/yaml-syntax.ts';
-import { readYaml, type YamlTree } from '../config/yaml-values.ts';
-import { InputError } from '../pod/input-error.ts';
+
+import { InputError } from '../base/errors.ts';
+import { toJson } from '../base/json.ts';
+import type { SourceDocument } from '../yaml/documents.ts';
+import { hasMembers, KUBECTL_STYLE, toBlock } from '../yaml/render.ts';
+import { rewrite } from '../yaml/rewrite.ts';
+import { applySplices, type Splice } from '../yaml/splices.ts';
+import { YamlFault } from '../yaml/syntax.ts';
+import { readYaml, type YamlTree } from '../yaml/values.ts';
 import { unifiedDiff } from './diff.ts';
 import { type Manifest, type PreviewedDocument, patchedObject, patchedValue } from './manifests.ts';
-import { hasMembers, KUBECTL_STYLE, toBlock, toJson } from './render.ts';
-import { rewrite } from './rewrite.ts';
-import { applySplices, type Splice } from './splices.ts';
 
 export interface PreviewedFile {
   name: string;

@@ -1,8 +1,8 @@
-import { eachDocument } from '../config/yaml.ts';
-import { InputError } from '../pod/input-error.ts';
+import { InputError } from '../base/errors.ts';
+import { eachDocument } from '../yaml/documents.ts';
 import { type PreviewedDocument, type PreviewSettings, previewDocument } from './manifests.ts';
+import { type Remarks, remarkOn } from './messages.ts';
 import { OUTPUTS } from './outputs.ts';
-import { type Remarks, remarkOn } from './remarks.ts';
 
 export interface InputFile {
   /** Printable. */

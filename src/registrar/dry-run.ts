@@ -1,4 +1,4 @@
-import { printable } from '../pod/text.ts';
+import { printable } from '../base/text.ts';
 import type { Plan } from './reconciler.ts';
 import { hostAndPort, type Instance, nameOf, type Source } from './registry.ts';
 

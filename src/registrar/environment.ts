@@ -1,7 +1,8 @@
 // A container's own SERVICE_* variables as its process sees them, as far as the pod's object tells.
-import { VARIABLE_PREFIX } from '../pod/service-grammar.ts';
-import { isRecord } from '../pod/shape.ts';
-import type { Container, Pod } from '../pod/types.ts';
+
+import { isRecord } from '../base/shape.ts';
+import type { Container, Pod } from '../pod/schema.ts';
+import { VARIABLE_PREFIX } from '../service/grammar.ts';
 
 /** References can double a text at each step, so one pod may expand only this many characters. */
 const EXPANSION_BUDGET = 256 * 1024;

@@ -1,20 +1,22 @@
 // What `register` would make of a manifest, for `preview --explain`.
+
+import { isRecord } from '../base/shape.ts';
+import { clip } from '../base/text.ts';
 import type { Config } from '../config/config.ts';
 import { optOut } from '../pod/opt-in.ts';
-import type { DescribedService } from '../pod/service-grammar.ts';
-import { asMetadata, at, isRecord } from '../pod/shape.ts';
-import { clip } from '../pod/text.ts';
+import { asObject } from '../pod/schema.ts';
 import { findPod } from '../pod/workloads.ts';
+import type { DescribedService } from '../service/grammar.ts';
 import { offersOf } from './offers.ts';
 import { type LiveService, type Summary, summarizePod, summarizeService } from './summaries.ts';
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** Nothing has checked a Service's manifest, so only what has the right type is taken. */
-function readService(object: Record<string, unknown>): LiveService {
+function readService(object: Record<string, unknown>, at: readonly PropertyKey[]): LiveService {
   const { type, ports, externalIPs } = isRecord(object.spec) ? object.spec : {};
   return {
-    metadata: at('metadata', asMetadata, object.metadata),
+    metadata: asObject(object, at).metadata ?? {},
     spec: {
       type: type === 'LoadBalancer' ? type : undefined,
       ports: listOf(ports).filter(isRecord),
@@ -23,12 +25,16 @@ function readService(object: Record<string, unknown>): LiveService {
   };
 }
 
-function summarize(object: Record<string, unknown>, namespace: string | undefined): Summary | undefined {
+function summarize(
+  object: Record<string, unknown>,
+  namespace: string | undefined,
+  at: readonly PropertyKey[],
+): Summary | undefined {
   if (object.apiVersion === 'v1' && object.kind === 'Service') {
-    const service = readService(object);
+    const service = readService(object, at);
     return summarizeService({ ...service, metadata: { ...service.metadata, namespace } });
   }
-  const pod = findPod(object)?.pod;
+  const pod = findPod(object, at)?.pod;
   return pod && summarizePod({ metadata: { ...pod.metadata, namespace }, spec: pod.spec }, false);
 }
 
@@ -50,8 +56,9 @@ export function explainEntries(
   object: Record<string, unknown>,
   namespace: string | undefined,
   config: Config,
+  at: readonly PropertyKey[] = [],
 ): { entries: string[]; problems: string[] } {
-  const summary = summarize(object, namespace);
+  const summary = summarize(object, namespace, at);
   if (!summary || optOut(summary.metadata)) return { entries: [], problems: [] };
   const { services, problems } = offersOf(summary, { config, fromEnv: false });
   const place = summary.source.kind === 'Pod' ? "the pod's address" : "each of the Service's outside addresses";

@@ -1,7 +1,7 @@
 // Fills a view from the API server: once by lists, or for good by watches.
 import type { KubeClient, Query } from '../kube/client.ts';
 import { watchResource } from '../kube/watch.ts';
-import type { Metadata } from '../pod/types.ts';
+import type { Metadata } from '../pod/schema.ts';
 import type { Log } from '../telemetry/log.ts';
 import { type LivePod, type LiveService, summarizePod, summarizeService } from './summaries.ts';
 import { type ClusterView, summarizeNamespace } from './view.ts';

@@ -1,7 +1,7 @@
 // The addresses of load balancers' host names, kept up to date. Each name is looked up on its own schedule.
 import { Resolver } from 'node:dns/promises';
 import { isIP } from 'node:net';
-import { retryDelay } from './queue.ts';
+import { retryDelay } from '../base/backoff.ts';
 import type { Instance } from './registry.ts';
 
 export type Family = 4 | 6;

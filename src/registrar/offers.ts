@@ -1,17 +1,13 @@
 // The named ports that a Pod or a Service offers, whatever its addresses.
+
+import { clip, matchesGlob, quote } from '../base/text.ts';
 import { type Config, profileFor } from '../config/config.ts';
-import { keepsRunning, placeVariables } from '../mutation/described.ts';
-import { type Slot, settle } from '../mutation/settings.ts';
-import {
-  type DescribedService,
-  type Description,
-  describeServices,
-  MAX_PORTS,
-  readPort,
-} from '../pod/service-grammar.ts';
-import { serviceVariables } from '../pod/service-variables.ts';
-import { clip, matchesGlob, quote } from '../pod/text.ts';
-import type { Container } from '../pod/types.ts';
+import { placeVariables } from '../mutation/service-placement.ts';
+import { resolveSettings } from '../mutation/settings.ts';
+import { keepsRunning, type PodContainer } from '../pod/containers.ts';
+import type { Container } from '../pod/schema.ts';
+import { type DescribedService, type Description, describeServices, MAX_PORTS, readPort } from '../service/grammar.ts';
+import { serviceVariables } from '../service/variables.ts';
 import { MARK_PREFIX } from './marks.ts';
 import type { Problem } from './registry.ts';
 import type { PodSummary, ServiceSummary, Summary } from './summaries.ts';
@@ -28,7 +24,10 @@ export interface OfferOptions {
 }
 
 /** The author's own variables win over those from annotations, as in the webhook. */
-function describeContainer({ container }: Slot, annotated: ReadonlyMap<string, string> | undefined): Description {
+function describeContainer(
+  { container }: PodContainer,
+  annotated: ReadonlyMap<string, string> | undefined,
+): Description {
   const variables = new Map(annotated);
   const unreadable: string[] = [];
   for (const { name, value, valueFrom } of container.env ?? []) {
@@ -50,15 +49,15 @@ function isMeantForRegistry({ env, ports }: Container): boolean {
 }
 
 /** In a pod with several containers, says which one a fault is in. */
-function locate({ services, faults }: Description, { container }: Slot, annotated: boolean): Description {
+function locate({ services, faults }: Description, { container }: PodContainer, annotated: boolean): Description {
   const hint = annotated && services.length === 0 ? '; podwire.io/service-container picks another container' : '';
   return { services, faults: faults.map((fault) => `container ${quote(container.name, 63)}: ${fault}${hint}`) };
 }
 
 function describePod(pod: PodSummary, namespace: string | undefined, { config, fromEnv }: OfferOptions): Description[] {
-  const settings = settle({ pod, namespace, config });
+  const settings = resolveSettings({ pod, namespace, config });
   const placed = placeVariables(pod, settings);
-  const serving = settings.slots.filter(keepsRunning);
+  const serving = settings.containers.filter(keepsRunning);
   const slots = new Set([...placed.keys(), ...(fromEnv ? serving : [])]);
   const descriptions: Description[] = [];
   let named = 0;

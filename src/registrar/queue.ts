@@ -1,9 +1,8 @@
+import { retryDelay } from '../base/backoff.ts';
 /** How work on one source ended: in step, with a write of its own refused, or with the whole registry failing. */
 export type Outcome = 'unchanged' | 'written' | 'refused' | 'unavailable';
 
 /** Half a second, doubling up to `mostMs`. The spread keeps a DaemonSet's pods from all coming back together. */
-export const retryDelay = (failures: number, mostMs: number): number =>
-  Math.min(mostMs, 250 * 2 ** failures) * (0.75 + Math.random() / 4);
 
 /** After this many failures in a row, `settled` stops waiting. */
 const PATIENCE = { refused: 3, unavailable: 5 };

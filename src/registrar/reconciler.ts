@@ -1,9 +1,11 @@
 // Keeps one registry in step with what is wanted, a source at a time.
-import { messageOf } from '../pod/input-error.ts';
+
+import { retryDelay } from '../base/backoff.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Log } from '../telemetry/log.ts';
 import { type Difference, difference, shapeAll } from './difference.ts';
 import { Ledger } from './ledger.ts';
-import { type Outcome, retryDelay, WorkQueue } from './queue.ts';
+import { type Outcome, WorkQueue } from './queue.ts';
 import { type Entry, EntryError, type Instance, type Problem, type Registry, type Source } from './registry.ts';
 import { applyDifference, type Write } from './writes.ts';
 

@@ -1,6 +1,7 @@
 // What the reconciler and a registry's adapter know of each other. test/registrar/contract.ts holds adapters to it.
-import type { Check } from '../pod/service-check.ts';
-import type { Protocol } from '../pod/service-grammar.ts';
+
+import type { Protocol } from '../service/grammar.ts';
+import type { HealthCheck } from '../service/health-check.ts';
 import type { Log } from '../telemetry/log.ts';
 
 /** The object that an entry stands for. */
@@ -40,7 +41,7 @@ export interface Entry {
   /** False for a pod that is not ready, or is terminating. Such an entry must get no traffic. */
   ready: boolean;
   /** Only a registry that runs checks uses it. */
-  check?: Check | undefined;
+  check?: HealthCheck | undefined;
   resolved?: Resolved | undefined;
 }
 

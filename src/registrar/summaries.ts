@@ -1,12 +1,12 @@
 // The little that is kept of a Pod or a Service. It does not depend on the configuration, which can change.
 import { isIP, SocketAddress } from 'node:net';
 import { ANNOTATIONS, SERVICE_PREFIX } from '../pod/annotations.ts';
+import { escapeDollars } from '../pod/env.ts';
 import { INJECT } from '../pod/opt-in.ts';
-import { type Port, readPort, VARIABLE_PREFIX } from '../pod/service-grammar.ts';
-import { escapeDollars } from '../pod/service-variables.ts';
-import { isReady } from '../pod/standing.ts';
-import type { Container, Maybe, Metadata, Pod, StringMap } from '../pod/types.ts';
+import type { Container, Maybe, Metadata, Pod, StringMap } from '../pod/schema.ts';
+import { isReady } from '../pod/status.ts';
 import { readDomain } from '../pod/values.ts';
+import { type Port, readPort, VARIABLE_PREFIX } from '../service/grammar.ts';
 import { environmentOf } from './environment.ts';
 import type { Source } from './registry.ts';
 

@@ -1,7 +1,7 @@
 // What the registrar knows of the cluster, by UID.
 import type { Config } from '../config/config.ts';
 import { INJECT, isOptedIn } from '../pod/opt-in.ts';
-import type { Metadata, StringMap } from '../pod/types.ts';
+import type { Metadata, StringMap } from '../pod/schema.ts';
 import type { Hostnames } from './hostnames.ts';
 import type { View, Wanted } from './reconciler.ts';
 import type { Instance } from './registry.ts';

@@ -1,7 +1,7 @@
 // From what is known of a Pod or a Service to the entries that it should have.
 
 import { isIP } from 'node:net';
-import type { Port } from '../pod/service-grammar.ts';
+import type { Port } from '../service/grammar.ts';
 import type { Answer } from './hostnames.ts';
 import { digest } from './marks.ts';
 import { type OfferOptions, offersOf } from './offers.ts';

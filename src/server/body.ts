@@ -1,7 +1,7 @@
 // Reads a JSON body within the limits. Fastify's own parser has no notion of bytes in flight, and refuses a pod that
 // has a label named `__proto__`, which JSON.parse keeps as plain text.
 import type { IncomingMessage } from 'node:http';
-import { InputError } from '../pod/input-error.ts';
+import { InputError } from '../base/errors.ts';
 import { LimitError, type Limits } from './limits.ts';
 
 type Done = (error: Error | null, body?: unknown) => void;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server } from 'node:net';
-import { InputError, messageOf } from '../pod/input-error.ts';
+import { InputError, messageOf } from '../base/errors.ts';
 
 interface Listener {
   listen(options: { host: string; port: number }): Promise<string>;

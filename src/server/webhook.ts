@@ -2,9 +2,9 @@ import type { Server } from 'node:https';
 import Fastify, { type FastifyInstance, type FastifyReply } from 'fastify';
 import { readReview, TryAgainError, writeReview } from '../admission/review.ts';
 import { type Reviewer, reviewBinding, reviewPod, reviewWorkload } from '../admission/reviewers.ts';
+import { InputError } from '../base/errors.ts';
 import type { Config } from '../config/config.ts';
 import type { NodeView } from '../kube/nodes.ts';
-import { InputError } from '../pod/input-error.ts';
 import type { ReviewRecorder } from '../telemetry/reviews.ts';
 import { createBodyReader } from './body.ts';
 import { limitConnections } from './connections.ts';
@@ -39,9 +39,9 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('application/json', (request, _payload, done) => readBody(request.raw, done));
 
-  function send(reply: FastifyReply, json: string): void {
+  function send(reply: FastifyReply, body: object): void {
     if (isDraining()) reply.header('connection', 'close');
-    reply.header('content-type', 'application/json; charset=utf-8').send(json);
+    reply.send(body);
   }
 
   function refuse(reply: FastifyReply, code: number, message: string): void {
@@ -49,7 +49,7 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
     if (code === 503) reply.header('retry-after', '1');
     // Closing while the body still arrives would reset the connection, and lose the answer.
     if (code !== 408) reply.removeHeader('connection');
-    send(reply.code(code), JSON.stringify({ apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message }));
+    send(reply.code(code), { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message });
   }
 
   for (const [route, review] of Object.entries(REVIEWERS)) {
@@ -58,10 +58,10 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
         const started = performance.now();
         const request = readReview(body);
         const verdict = review(request, config(), nodes);
-        const json = writeReview(request.uid, verdict);
+        const response = writeReview(request.uid, verdict);
         markProven(raw.socket);
         recorder.answered(route, request, verdict, (performance.now() - started) / 1000);
-        send(reply, json);
+        send(reply, response);
       },
       errorHandler(error, _request, reply) {
         const code = statusOf(error);

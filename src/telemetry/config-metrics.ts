@@ -1,9 +1,5 @@
-import { createHash } from 'node:crypto';
 import { Counter, Gauge, type Registry } from 'prom-client';
 import type { Config } from '../config/config.ts';
-
-/** Names a configuration by its file's bytes: the start of what `sha256sum` prints. No file counts as an empty one. */
-export const configHash = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex').slice(0, 12);
 
 export interface ConfigMetrics {
   loaded(config: Config, hash: string): void;

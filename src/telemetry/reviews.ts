@@ -3,7 +3,6 @@ import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Decision } from '../mutation/decisions.ts';
 import type { Warning } from '../pod/warnings.ts';
 import type { Log } from './log.ts';
-import { tally } from './tally.ts';
 
 interface Request {
   uid: string;
@@ -30,14 +29,11 @@ const RESULTS = ['changed', 'observed', 'unchanged', 'ignored', 'invalid', 'busy
 
 export function recordReviews(log: Log, registry: Registry, routes: readonly string[]): ReviewRecorder {
   const registers = [registry];
-  const reviews = tally(registry, 'podwire_reviews_total', 'Reviews, by route and result.', ['route', 'result']);
-  const decided = tally(registry, 'podwire_decisions_total', 'Decisions on pods, by rule and code.', ['rule', 'code']);
-  const warned = new Counter({
-    name: 'podwire_warnings_total',
-    help: 'Warnings given, by code.',
-    labelNames: ['code'],
-    registers,
-  });
+  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+    new Counter({ name, help, labelNames, registers });
+  const reviews = counter('podwire_reviews_total', 'Reviews, by route and result.', 'route', 'result');
+  const decided = counter('podwire_decisions_total', 'Decisions on pods, by rule and code.', 'rule', 'code');
+  const warned = counter('podwire_warnings_total', 'Warnings given, by code.', 'code');
   const duration = new Histogram({
     name: 'podwire_review_duration_seconds',
     help: 'From a parsed review to its answer.',
@@ -46,14 +42,13 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
     registers,
   });
   // An alert on a rate misses the first failure unless the series was already there.
-  for (const route of routes) for (const result of RESULTS) reviews(route, result);
+  for (const route of routes) for (const result of RESULTS) reviews.inc({ route, result }, 0);
 
   return {
     answered(route, { uid, namespace, dryRun }, { result, owner, decisions, warnings }, seconds) {
-      reviews(route, result).count++;
+      reviews.inc({ route, result });
       duration.observe({ route }, seconds);
-      const made = decisions.map(({ rule, code }) => decided(rule, code));
-      for (const series of made) series.count++;
+      for (const { rule, code } of decisions) decided.inc({ rule, code });
       for (const { code } of warnings) warned.inc({ code });
 
       // Codes only: a warning's text may quote a variable's whole value, if that is just a name.
@@ -64,7 +59,7 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
         owner: owner?.slice(0, MAX_OWNER_LENGTH),
         result,
         dryRun: dryRun || undefined,
-        decisions: made.length > 0 ? made.map(({ name }) => name) : undefined,
+        decisions: decisions.length > 0 ? decisions.map(({ rule, code }) => `${rule}:${code}`) : undefined,
         warnings: warnings.length > 0 ? warnings.map(({ code }) => code) : undefined,
       };
       if (result === 'ignored') log.debug(line, 'review');
@@ -72,7 +67,7 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
     },
     refused(route, status, error) {
       const result = status === 503 ? 'busy' : status < 500 ? 'invalid' : 'error';
-      reviews(route, result).count++;
+      reviews.inc({ route, result });
       if (result === 'error') log.error({ route, result, status, err: error }, 'review failed');
       else log.warn({ route, result, status, error: error.message }, 'review refused');
     },

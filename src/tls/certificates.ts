@@ -1,6 +1,6 @@
+import { InputError } from '../base/errors.ts';
+import { quote } from '../base/text.ts';
 import { type ClusterFlags, connect } from '../kube/client.ts';
-import { InputError } from '../pod/input-error.ts';
-import { quote } from '../pod/text.ts';
 import { serveFiles } from './files.ts';
 import { ManagedCertificates } from './managed.ts';
 import type { CertificateListener, CertificateSource } from './source.ts';

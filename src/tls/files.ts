@@ -1,8 +1,8 @@
 // The operator's own certificate, or cert-manager's.
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
-import { watchFiles } from '../kube/mounted.ts';
-import { InputError, messageOf } from '../pod/input-error.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { watchFiles } from '../base/watch-files.ts';
 import { checkPair, type Pair, validityOf, whyOutOfDate } from './pair.ts';
 import type { CertificateListener, CertificateSource } from './source.ts';
 

@@ -1,9 +1,9 @@
 // Self-managed certificates. A CA changes in three steps, so that no call fails: the API server is made to trust both,
 // each replica moves to the new one, and then the old one is dropped.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../base/errors.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import { watchResource } from '../kube/watch.ts';
-import { messageOf } from '../pod/input-error.ts';
 import { validityOf, whyOutOfDate } from './pair.ts';
 import { nextStep, usable } from './rotation.ts';
 import { bundleOf, type Certificates, openSecret, secretsPath, writeSecret } from './secret.ts';

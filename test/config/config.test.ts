@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { InputError } from '../../src/base/errors.ts';
 import { defaultConfig, profileFor } from '../../src/config/config.ts';
-import { parseResolvConf } from '../../src/config/resolv-conf.ts';
-import { InputError } from '../../src/pod/input-error.ts';
+import { parseResolvConf } from '../../src/pod/resolv-conf.ts';
 import { runs, texts } from '../support/generated-pods.ts';
 import { configOf } from '../support/mutation.ts';
 

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { NodeCache, summarize } from '../../src/kube/nodes.ts';
-import { NODE_FACTS, readFact } from '../../src/pod/variables.ts';
+import { readFact } from '../../src/pod/node.ts';
+import { NODE_FACTS } from '../../src/pod/variables.ts';
 import { fakeApi } from '../support/fake-api.ts';
 import { recordingLog } from '../support/log.ts';
 import { configOf } from '../support/mutation.ts';

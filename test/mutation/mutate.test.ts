@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { explain } from '../../src/mutation/decisions.ts';
-import { mutateObject } from '../../src/mutation/workload.ts';
+import { mutateWorkload } from '../../src/mutation/workload.ts';
+import { findPod } from '../../src/pod/workloads.ts';
 import { admit, configOf, podWith } from '../support/mutation.ts';
 
 test('a plain pod takes three operations, and an own env list only gains items', () => {
@@ -79,7 +80,9 @@ test('a decision says what, and where its setting came from', () => {
 });
 
 const messagesFor = (object) =>
-  mutateObject(object, 'shop', configOf()).mutation.warnings.map(({ message }) => message);
+  mutateWorkload(findPod(object), { namespace: 'shop', config: configOf() }).mutation.warnings.map(
+    ({ message }) => message,
+  );
 const deployment = (metadata, template) => ({
   apiVersion: 'apps/v1',
   kind: 'Deployment',
@@ -114,9 +117,7 @@ test("an annotation on a CronJob's job template is caught too", () => {
 test("a template is no bare Pod, and another group's Deployment is no workload", () => {
   const template = { spec: { containers: [{ name: 'a' }], dnsConfig: { options: [{ name: 'edns0' }] } } };
   expect(messagesFor(deployment({}, template))).toEqual([]);
-  expect(
-    mutateObject({ ...deployment({}, template), apiVersion: 'example.com/v1' }, 'shop', configOf()),
-  ).toBeUndefined();
+  expect(findPod({ ...deployment({}, template), apiVersion: 'example.com/v1' })).toBeUndefined();
 });
 
 test.each(['livenessProbe', 'readinessProbe', 'startupProbe'])('a variable that the %s names is left out', (probe) => {

@@ -4,8 +4,8 @@ import jsonPatch from 'fast-json-patch';
 import { describe, expect, test } from 'vitest';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 import { parseConfig } from '../../src/config/config.ts';
-import { readDocuments } from '../../src/config/yaml.ts';
 import { preview } from '../../src/preview/preview.ts';
+import { readDocuments } from '../../src/yaml/documents.ts';
 import { pods, runs } from '../support/generated-pods.ts';
 
 function run(texts, { config = 'env: [POD_IP]', ...options } = {}) {

@@ -1,7 +1,7 @@
 import jsonPatch from 'fast-json-patch';
 import { parseConfig } from '../../src/config/config.ts';
 import { mutate } from '../../src/mutation/mutate.ts';
-import { asPod } from '../../src/pod/shape.ts';
+import { asPod } from '../../src/pod/schema.ts';
 
 export const configOf = (text = '', resolver?) => parseConfig(Buffer.from(text), 'config.yaml', resolver);
 

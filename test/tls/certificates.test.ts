@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { InputError } from '../../src/pod/input-error.ts';
+import { InputError } from '../../src/base/errors.ts';
 import { startCertificates } from '../../src/tls/certificates.ts';
 import { days, signedPair } from '../support/authority.ts';
 import { recordingLog } from '../support/log.ts';

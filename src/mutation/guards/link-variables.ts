@@ -1,5 +1,5 @@
 // Finds a use of a variable that only a service link would set.
-import type { Container } from '../../pod/types.ts';
+import type { Container } from '../../pod/schema.ts';
 import { eachCommandText } from './texts.ts';
 
 export interface LinkUse {

@@ -1,5 +1,5 @@
 // Tells a short cluster name, one that ends in `.svc` or in the pod's namespace, from other words.
-import { MAX_NAME_LENGTH, UNKNOWN, type Word } from './words.ts';
+import { MAX_NAME_LENGTH, UNKNOWN, type Word } from './tokens.ts';
 
 export interface ShortName {
   /** As written, references and all, and nothing of the text round it. */

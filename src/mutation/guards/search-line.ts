@@ -1,5 +1,5 @@
 // Which search domains fit: within the API's limits, which refuse the pod, and musl's, which breaks its look-ups.
-import { clusterSearches } from '../../config/resolv-conf.ts';
+import { clusterSearches } from '../../pod/resolv-conf.ts';
 import { MAX_DOMAIN_LENGTH, tidyDomain } from '../../pod/values.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
 import type { Setting } from '../settings.ts';

@@ -1,11 +1,12 @@
 // musl does not search for a name that has `ndots` dots or more, so a lower `ndots` breaks short cluster names.
-import { escapeDollars } from '../../pod/service-variables.ts';
-import { MAX_STRING_BYTES } from '../../pod/variables.ts';
+
+import type { PodContainer } from '../../pod/containers.ts';
+import { escapeDollars, MAX_STRING_BYTES } from '../../pod/env.ts';
 import { type Edit, set } from '../edits.ts';
-import type { Settings, Slot } from '../settings.ts';
+import type { Settings } from '../settings.ts';
 import { asShortName, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
 import { eachCommandText, eachText } from './texts.ts';
-import { asNamePart, eachWord, type Values } from './words.ts';
+import { asNamePart, eachWord, type Values } from './tokens.ts';
 
 export interface ShortNames {
   /** The one with the most dots, of those that stay short. */
@@ -26,14 +27,14 @@ const longer = (kept: ShortName | undefined, name: ShortName | undefined): Short
 export function findShortNamesInPod(settings: Settings, namespace: string | undefined, qualify: boolean): ShortNames {
   const scope = { namespace: namespace ?? SOME_NAMESPACE, clusterDomain: settings.clusterDomain };
   const all: ShortNames = { edits: [] };
-  for (const slot of settings.slots) {
+  for (const one of settings.containers) {
     let worthScanning = false;
-    eachText(slot.container, (text) => (worthScanning ||= mayHoldName(text, scope.namespace)));
+    eachText(one.container, (text) => (worthScanning ||= mayHoldName(text, scope.namespace)));
     if (!worthScanning) continue;
 
-    const asWritten = scanContainer(slot, settings, scope, false);
+    const asWritten = scanContainer(one, settings, scope, false);
     const { longest, edits } =
-      qualify && asWritten.safeToQualify ? scanContainer(slot, settings, scope, true) : asWritten;
+      qualify && asWritten.safeToQualify ? scanContainer(one, settings, scope, true) : asWritten;
     all.longest = longer(all.longest, longest);
     for (const edit of edits) all.edits.push(edit);
   }
@@ -42,7 +43,7 @@ export function findShortNamesInPod(settings: Settings, namespace: string | unde
 
 /** A container's names may have to agree with each other, so if one is unsafe to qualify, all stay as written. */
 function scanContainer(
-  { container, path }: Slot,
+  { container, path }: PodContainer,
   { service }: Settings,
   scope: Scope,
   qualify: boolean,

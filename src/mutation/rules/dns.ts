@@ -1,4 +1,4 @@
-import type { Source } from '../../config/profile.ts';
+import type { SettingSource } from '../../config/profile.ts';
 import { readNdots } from '../../pod/values.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
 import { append } from '../edits.ts';
@@ -6,7 +6,7 @@ import { isBarePod, lastApplied } from '../guards/bare-pods.ts';
 import type { ShortName } from '../guards/name-scan.ts';
 import { fitSearches, missingSearches, usesClusterDns } from '../guards/search-line.ts';
 import { findShortNamesInPod } from '../guards/short-names.ts';
-import type { Outcome, Rule } from '../rule.ts';
+import type { Rule, RuleResult } from '../rule.ts';
 import type { Setting, Settings } from '../settings.ts';
 import type { Subject } from '../types.ts';
 
@@ -29,7 +29,7 @@ export const dns: Rule = (subject, settings) => {
 
   const whole = settings.dns.forced ?? (usesClusterDns(subject) && !isForConsul(subject));
   const applies = whole ? always : annotated;
-  const outcomes: Outcome[] = whole ? [] : [{ code: 'not-cluster-dns', source: 'spec' }];
+  const results: RuleResult[] = whole ? [] : [{ code: 'not-cluster-dns', source: 'spec' }];
 
   const { qualifyNames } = settings.dns;
   const applied = lastApplied(subject) !== undefined;
@@ -37,11 +37,11 @@ export const dns: Rule = (subject, settings) => {
   const { longest, edits } = findShortNamesInPod(settings, subject.namespace, qualify);
   if (edits.length > 0) {
     const warnings = applied ? [warning('bare-pod-changed', 'a *.svc name')] : [];
-    outcomes.push({ code: 'names-qualified', source: qualifyNames.source, edits, warnings });
+    results.push({ code: 'names-qualified', source: qualifyNames.source, edits, warnings });
   }
 
   const atRisk = applies(settings.dns.ndots) ? longest : undefined;
-  return outcomes.concat(
+  return results.concat(
     guardList(subject, 'options', applies, (counts) => [
       ...ndots(subject, settings, counts, atRisk),
       ...options(subject, settings, counts),
@@ -65,9 +65,9 @@ function guardList(
   subject: Subject,
   list: 'options' | 'searches',
   applies: Applies,
-  decide: (counts: Applies) => Outcome[],
-): Outcome[] {
-  const changes = (outcome: Outcome): boolean => outcome.edits !== undefined;
+  decide: (counts: Applies) => RuleResult[],
+): RuleResult[] {
+  const changes = (result: RuleResult): boolean => result.edits !== undefined;
   const wanted = decide(applies);
   if (!isBarePod(subject) || !subject.pod.spec.dnsConfig?.[list]?.length || !wanted.some(changes)) return wanted;
 
@@ -77,11 +77,11 @@ function guardList(
   return [...asked, { code: 'bare-pod', source: 'spec', detail: [field], warnings }];
 }
 
-function ndots({ pod }: Subject, settings: Settings, applies: Applies, name: ShortName | undefined): Outcome[] {
+function ndots({ pod }: Subject, settings: Settings, applies: Applies, name: ShortName | undefined): RuleResult[] {
   const needed = name ? Math.min(name.dots + 1, KUBELET_NDOTS) : 0;
   const { written = '', endsInSvc = false } = name ?? {};
-  const toMend = { written, suffix: `${endsInSvc ? '' : '.svc'}.${settings.clusterDomain}`, certain: endsInSvc };
-  const ifTooLow = (value: number): Warning[] => (value < needed ? [warning('ndots-too-low', value, toMend)] : []);
+  const toQualify = { written, suffix: `${endsInSvc ? '' : '.svc'}.${settings.clusterDomain}`, certain: endsInSvc };
+  const ifTooLow = (value: number): Warning[] => (value < needed ? [warning('ndots-too-low', value, toQualify)] : []);
 
   const own = pod.spec.dnsConfig?.options?.findLast((option) => option.name === 'ndots');
   if (own) {
@@ -102,13 +102,13 @@ function ndots({ pod }: Subject, settings: Settings, applies: Applies, name: Sho
           source: 'spec',
           detail: [value],
           edits,
-          warnings: [warning('ndots-raised', needed, toMend)],
+          warnings: [warning('ndots-raised', needed, toQualify)],
         },
       ]
     : [{ code: 'ndots-set', source: setting.source, detail: [value], edits, warnings: ifTooLow(setting.value) }];
 }
 
-function options({ pod }: Subject, settings: Settings, applies: Applies): Outcome[] {
+function options({ pod }: Subject, settings: Settings, applies: Applies): RuleResult[] {
   const names = new Set(pod.spec.dnsConfig?.options?.map((option) => option.name));
   const added = settings.dns.options
     .filter(applies)
@@ -121,29 +121,29 @@ function options({ pod }: Subject, settings: Settings, applies: Applies): Outcom
   }));
 }
 
-function searches(subject: Subject, settings: Settings, applies: Applies): Outcome[] {
+function searches(subject: Subject, settings: Settings, applies: Applies): RuleResult[] {
   const missing = missingSearches(subject, settings.dns.searches.filter(applies));
   const { added, leftOut, warnings } = fitSearches(subject, missing);
   if (subject.namespace === undefined && added.some(({ value }) => value === `svc.${settings.clusterDomain}`)) {
     warnings.push(warning('namespace-unknown'));
   }
-  const outcomes = bySource(added).map(
-    ({ source, values }): Outcome => ({
+  const results = bySource(added).map(
+    ({ source, values }): RuleResult => ({
       code: 'searches-added',
       source,
       detail: values,
       edits: [append(SEARCHES, values)],
     }),
   );
-  if (leftOut.length > 0) outcomes.push({ code: 'searches-left-out', detail: leftOut });
-  const last = outcomes.at(-1);
+  if (leftOut.length > 0) results.push({ code: 'searches-left-out', detail: leftOut });
+  const last = results.at(-1);
   if (last) last.warnings = warnings;
-  return outcomes;
+  return results;
 }
 
 /** Each run of settings that have the same source. */
-function bySource<T>(settings: Setting<T>[]): { source: Source; values: T[] }[] {
-  const runs: { source: Source; values: T[] }[] = [];
+function bySource<T>(settings: Setting<T>[]): { source: SettingSource; values: T[] }[] {
+  const runs: { source: SettingSource; values: T[] }[] = [];
   for (const { source, value } of settings) {
     const run = runs.at(-1);
     if (run?.source === source) run.values.push(value);

@@ -1,20 +1,20 @@
 import { NODE_FACT_PREFIX } from '../../pod/annotations.ts';
-import type { EnvVar } from '../../pod/types.ts';
+import type { EnvVar } from '../../pod/schema.ts';
 import { CLUSTER_DOMAIN, DOWNWARD_VARIABLES } from '../../pod/variables.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
 import { type Edit, prepend } from '../edits.ts';
-import { execProbeNames } from '../guards/exec-probes.ts';
-import type { Outcome, Rule } from '../rule.ts';
+import { isInExecProbe } from '../guards/exec-probes.ts';
+import type { Rule, RuleResult } from '../rule.ts';
 
 /** More than this alone would pass the 1.5 MiB that etcd stores of an object. */
 const MAX_DEFINITIONS = 50_000;
 
 /** Every container gets the chosen variables before its own, so that `$(POD_IP)` in them expands. */
-export const identity: Rule = (_subject, { slots, variables, nodeFacts, clusterDomain }) => {
+export const identity: Rule = (_subject, { containers, variables, nodeFacts, clusterDomain }) => {
   const { source } = variables;
   const wanted = variables.value.filter((name) => nodeFacts.enabled || !nodeFacts.facts.has(name));
   if (wanted.length === 0) return [{ code: 'not-asked', source }];
-  if (slots.length * wanted.length > MAX_DEFINITIONS) {
+  if (containers.length * wanted.length > MAX_DEFINITIONS) {
     return [{ code: 'too-many-containers', source: 'spec', warnings: [warning('too-many-containers')] }];
   }
 
@@ -22,12 +22,12 @@ export const identity: Rule = (_subject, { slots, variables, nodeFacts, clusterD
   const added = new Set<string>();
   const guarded = new Set<string>();
   const warnings: Warning[] = [];
-  for (const { container, path } of slots) {
+  for (const { container, path } of containers) {
     const missing: EnvVar[] = [];
     for (const name of wanted) {
       if (container.env?.some((own) => own.name === name)) continue;
       // A probe expands only literal values, and reads any other as nothing.
-      if (name !== CLUSTER_DOMAIN && execProbeNames(container, name)) {
+      if (name !== CLUSTER_DOMAIN && isInExecProbe(container, name)) {
         guarded.add(name);
         warnings.push(warning('probe-uses-variable', name, container.name));
       } else {
@@ -38,10 +38,10 @@ export const identity: Rule = (_subject, { slots, variables, nodeFacts, clusterD
     if (missing.length > 0) edits.push(prepend([...path, 'env'], missing));
   }
 
-  const outcomes: Outcome[] = [];
-  if (added.size > 0) outcomes.push({ code: 'added', source, detail: [...added], edits });
-  if (guarded.size > 0) outcomes.push({ code: 'probe-uses-variable', source: 'spec', detail: [...guarded], warnings });
-  return outcomes.length > 0 ? outcomes : [{ code: 'already-set', source: 'spec' }];
+  const results: RuleResult[] = [];
+  if (added.size > 0) results.push({ code: 'added', source, detail: [...added], edits });
+  if (guarded.size > 0) results.push({ code: 'probe-uses-variable', source: 'spec', detail: [...guarded], warnings });
+  return results.length > 0 ? results : [{ code: 'already-set', source: 'spec' }];
 };
 
 function definition(name: string, clusterDomain: string): EnvVar {

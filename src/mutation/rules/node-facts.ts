@@ -1,10 +1,10 @@
 import type { Profile } from '../../config/profile.ts';
 import { MAX_ANNOTATION_BYTES, NODE_FACT_PREFIX } from '../../pod/annotations.ts';
-import type { NodeSummary } from '../../pod/types.ts';
-import { readFact } from '../../pod/variables.ts';
+import type { NodeSummary } from '../../pod/node.ts';
+import { readFact } from '../../pod/node.ts';
 import { warning } from '../../pod/warnings.ts';
 import { type Edit, remove, set } from '../edits.ts';
-import type { Outcome, Rule } from '../rule.ts';
+import type { Rule, RuleResult } from '../rule.ts';
 import type { Subject } from '../types.ts';
 
 type Annotations = Map<string, string>;
@@ -33,16 +33,16 @@ export const nodeFacts: Rule = (subject, { nodeFacts: configured, variables }) =
   const removals = Object.keys(own)
     .filter(isStale)
     .map((key) => remove(pathOf(key)));
-  const outcomes: Outcome[] = removals.length > 0 ? [{ code: 'stale-facts-removed', edits: removals }] : [];
+  const results: RuleResult[] = removals.length > 0 ? [{ code: 'stale-facts-removed', edits: removals }] : [];
 
   const asked = variables.value.filter((name) => configured.facts.has(name));
   const [first] = asked;
-  if (first === undefined) return outcomes;
+  if (first === undefined) return results;
   const kept = new Map(Object.keys(own).flatMap((key) => (isStale(key) ? [] : [[key, own[key] ?? '']])));
-  const outcome: Outcome = configured.enabled
+  const result: RuleResult = configured.enabled
     ? provide(subject, asked, kept, known)
     : { code: 'facts-off', warnings: [warning('node-facts-off', first)] };
-  return [...outcomes, { source: variables.source, detail: asked, ...outcome }];
+  return [...results, { source: variables.source, detail: asked, ...result }];
 };
 
 function provide(
@@ -50,7 +50,7 @@ function provide(
   asked: string[],
   kept: Annotations,
   known?: Annotations,
-): Outcome {
+): RuleResult {
   const missing = asked.filter((name) => !kept.has(NODE_FACT_PREFIX + name));
   if (missing.length === 0) return { code: 'already-set' };
 

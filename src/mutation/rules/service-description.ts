@@ -1,16 +1,17 @@
+import { nearest } from '../../base/text.ts';
 import { ANNOTATIONS } from '../../pod/annotations.ts';
-import { escapeDollars } from '../../pod/service-variables.ts';
-import { nearest } from '../../pod/text.ts';
-import { namedSlot, placeVariables } from '../described.ts';
+import { containersOf } from '../../pod/containers.ts';
+import { escapeDollars } from '../../pod/env.ts';
 import { append, type Edit } from '../edits.ts';
 import type { Rule } from '../rule.ts';
-import { allSlots, notInPod } from '../settings.ts';
+import { namedContainer, placeVariables } from '../service-placement.ts';
+import { notInPod } from '../settings.ts';
 
 /** `service.podwire.io/*` annotations become `SERVICE_*` variables, after the container's own, as literal text. */
 export const serviceDescription: Rule = ({ pod }, settings) => {
   const named = settings.service.container;
-  const isUnknown = named !== undefined && !namedSlot(pod, settings);
-  const warnings = isUnknown ? notInPod(ANNOTATIONS.serviceContainer, named, allSlots(pod), nearest) : [];
+  const isUnknown = named !== undefined && !namedContainer(pod, settings);
+  const warnings = isUnknown ? notInPod(ANNOTATIONS.serviceContainer, named, containersOf(pod), nearest) : [];
   if (settings.service.variables.size === 0) return [{ code: 'not-asked', warnings }];
 
   const edits: Edit[] = [];

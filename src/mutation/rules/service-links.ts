@@ -26,9 +26,9 @@ export const serviceLinks: Rule = (subject, settings) => {
   return [{ code: 'turned-off', source, edits: [set(['spec', 'enableServiceLinks'], false)], warnings }];
 };
 
-function linkInUse({ slots, variables, service }: Settings): LinkUse | undefined {
+function linkInUse({ containers, variables, service }: Settings): LinkUse | undefined {
   const provided = (name: string): boolean => variables.value.includes(name) || service.variables.has(name);
-  for (const { container } of slots) {
+  for (const { container } of containers) {
     const used = findLinkUse(container, provided);
     if (used) return used;
   }

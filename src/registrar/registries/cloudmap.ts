@@ -1,5 +1,5 @@
 // cloudmap://NAMESPACE. This file brings the AWS SDK with it, so it is only ever imported on demand.
-import { InputError } from '../../pod/input-error.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Listing, Registry, RegistryOptions } from '../registry.ts';
 import { checkRegion, connect, inTurns } from './cloudmap/api.ts';
 import { hasCode, ignoring } from './cloudmap/errors.ts';

@@ -1,6 +1,7 @@
 // consul://: the services of one node's pods, on that node's agent, which runs their checks.
-import type { Check } from '../../pod/service-check.ts';
-import { clip, quote } from '../../pod/text.ts';
+
+import { clip, quote } from '../../base/text.ts';
+import type { HealthCheck } from '../../service/health-check.ts';
 import { fingerprint, isOwn, marksFor } from '../marks.ts';
 import { type Entry, EntryError, hostAndPort, type Registry, type RegistryOptions } from '../registry.ts';
 import { type Consul, ConsulError } from './consul-client.ts';
@@ -17,7 +18,7 @@ import {
 } from './consul-service.ts';
 
 interface AgentInstance extends ConsulInstance {
-  check?: Check | undefined;
+  check?: HealthCheck | undefined;
 }
 
 /** Keeps two nodes' registrars apart, should they ever be given the same agent. */
@@ -33,7 +34,7 @@ const checkId = (serviceId: string): string => `service:${serviceId}`;
 
 const duration = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : `${ms}ms`);
 
-function defineCheck(check: Check, { key, address, port }: AgentInstance, followsRedirects: boolean): object {
+function defineCheck(check: HealthCheck, { key, address, port }: AgentInstance, followsRedirects: boolean): object {
   const common = {
     CheckID: checkId(key),
     Name: `${check.kind.toUpperCase()} check`,

@@ -1,5 +1,5 @@
 // consul-catalog://: entries written straight to the catalog, for clusters with no agents.
-import { clip, quote } from '../../pod/text.ts';
+import { clip, quote } from '../../base/text.ts';
 import { isOwn, type Marks, marksFor, ownerMarks } from '../marks.ts';
 import { EntryError, type Registry, type RegistryOptions } from '../registry.ts';
 import type { Consul } from './consul-client.ts';

@@ -1,6 +1,6 @@
 // A service as Consul stores it, the same for an agent and for the catalog.
-import { isRecord } from '../../pod/shape.ts';
-import { quote } from '../../pod/text.ts';
+import { isRecord } from '../../base/shape.ts';
+import { quote } from '../../base/text.ts';
 import { fingerprint, type Marks, readMarks } from '../marks.ts';
 import type { Entry, Instance, Listing, Problem } from '../registry.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MAX_STRING_BYTES } from '../../../src/pod/variables.ts';
+import { MAX_STRING_BYTES } from '../../../src/pod/env.ts';
 import { admit, configOf, podWith } from '../../support/mutation.ts';
 
 const ndotsOf = ({ pod }) => Number(pod.spec.dnsConfig.options.find(({ name }) => name === 'ndots').value);

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { InputError } from '../../../src/pod/input-error.ts';
+import { InputError } from '../../../src/base/errors.ts';
 import { consulAgent } from '../../../src/registrar/registries/consul-agent.ts';
 import { consulCatalog } from '../../../src/registrar/registries/consul-catalog.ts';
 import { consulClient } from '../../../src/registrar/registries/consul-client.ts';

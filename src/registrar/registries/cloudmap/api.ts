@@ -16,7 +16,7 @@ import {
   ServiceDiscoveryClient,
   UpdateInstanceCustomHealthStatusCommand,
 } from '@aws-sdk/client-servicediscovery';
-import { InputError } from '../../../pod/input-error.ts';
+import { InputError } from '../../../base/errors.ts';
 import type { Log } from '../../../telemetry/log.ts';
 import type { RegistryOptions } from '../../registry.ts';
 import { callError, credentialsError, kindOf, reasonOf } from './errors.ts';

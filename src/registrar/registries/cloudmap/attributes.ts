@@ -1,5 +1,5 @@
 // An entry as an instance's attributes, within Cloud Map's limits.
-import { quote } from '../../../pod/text.ts';
+import { quote } from '../../../base/text.ts';
 import { MARK_PREFIX, marksFor } from '../../marks.ts';
 import type { Entry, Problem } from '../../registry.ts';
 

@@ -1,6 +1,6 @@
 // What the SDK throws, sorted by what to do about it and put in an operator's words.
-import { messageOf } from '../../../pod/input-error.ts';
-import { clip } from '../../../pod/text.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { clip } from '../../../base/text.ts';
 
 const THROTTLING = ['ThrottlingException', 'Throttling', 'RequestLimitExceeded', 'TooManyRequestsException'];
 const BAD_CREDENTIALS = ['UnrecognizedClientException', 'InvalidSignatureException', 'ExpiredTokenException'];

@@ -1,5 +1,5 @@
 // Entries and listed instances, each brought to the form in which they are compared. No I/O.
-import { quote } from '../../../pod/text.ts';
+import { quote } from '../../../base/text.ts';
 import { digest, fingerprint, readMarks } from '../../marks.ts';
 import type { Entry, Instance, Shaped } from '../../registry.ts';
 import { type Attributes, attributesFor, INITIAL_HEALTH } from './attributes.ts';

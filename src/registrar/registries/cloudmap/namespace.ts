@@ -1,5 +1,5 @@
 import type { NamespaceSummary } from '@aws-sdk/client-servicediscovery';
-import { quote } from '../../../pod/text.ts';
+import { quote } from '../../../base/text.ts';
 import type { Api } from './api.ts';
 import { ignoring } from './errors.ts';
 

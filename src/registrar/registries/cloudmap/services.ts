@@ -1,6 +1,6 @@
 // The namespace's services: found, made when missing, and removed when podwire made them and they are empty.
 import type { CreateServiceRequest, ServiceSummary } from '@aws-sdk/client-servicediscovery';
-import { quote } from '../../../pod/text.ts';
+import { quote } from '../../../base/text.ts';
 import { ownerMarks } from '../../marks.ts';
 import { EntryError } from '../../registry.ts';
 import { type Api, inTurns } from './api.ts';

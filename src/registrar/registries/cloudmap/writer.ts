@@ -1,5 +1,5 @@
 // Writes one instance: its registration, its custom health, its removal.
-import { quote } from '../../../pod/text.ts';
+import { quote } from '../../../base/text.ts';
 import { EntryError, UNKNOWN } from '../../registry.ts';
 import type { Api } from './api.ts';
 import { INITIAL_HEALTH } from './attributes.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../../../src/pod/input-error.ts';
+import { InputError } from '../../../../src/base/errors.ts';
 import { COMMANDS } from '../../../../src/registrar/registries/cloudmap/api.ts';
 import { anEntry } from '../../contract.ts';
 import { adapterFor, begin, failureOf } from './adapter.ts';

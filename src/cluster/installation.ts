@@ -1,0 +1,173 @@
+// Finds podwire in a cluster. Each part is read once, when it is first needed, and fails alone: someone who may not
+// read Secrets can still learn the rest.
+import { posix } from 'node:path';
+import { flagVariable } from '../base/flag-variable.ts';
+import { type KubeClient, path } from '../kube/client.ts';
+import { ENABLED_VALUES, INJECT, isOptedIn } from '../pod/opt-in.ts';
+import type { Maybe, StringMap } from '../pod/schema.ts';
+import { isReady } from '../pod/status.ts';
+import { tidyDomain } from '../pod/values.ts';
+import {
+  type Deployment,
+  listAll,
+  type Named,
+  type ServerPod,
+  type ServerSpec,
+  selects,
+  unless,
+  type WebhookConfiguration,
+  type WebhookEntry,
+} from './objects.ts';
+import { type Replica, readReplica } from './replica.ts';
+
+const NAME_LABEL = 'app.kubernetes.io/name';
+const labelled = (component: string) => ({
+  query: { labelSelector: `${NAME_LABEL}=podwire,app.kubernetes.io/component=${component}` },
+});
+
+/** What a step needs is not there. An earlier check says why. */
+export class MissingError extends Error {}
+
+export interface ConfigFile {
+  /** What messages call it: a path, or `ConfigMap namespace/name`. */
+  name: string;
+  bytes: Buffer;
+}
+
+export interface Installation {
+  webhookConfigurations: () => Promise<WebhookConfiguration[]>;
+  /** The entries of the mutating webhook configuration that call a route. */
+  entries: (route: '/mutate' | '/bind') => Promise<WebhookEntry[]>;
+  deployment: () => Promise<Deployment | undefined>;
+  /** The Deployment's name, namespace and pod spec. Throws a MissingError. */
+  server: () => Promise<{ name: string; namespace: string; spec: ServerSpec }>;
+  pods: () => Promise<ServerPod[]>;
+  registrars: () => Promise<ServerPod[]>;
+  /** The pods that run, with their metrics. Throws a MissingError if there are none. */
+  replicas: () => Promise<Replica[]>;
+  /** What the ConfigMap holds now, which the replicas may not have loaded. */
+  configFile: () => Promise<ConfigFile>;
+  /** The domains for which CoreDNS answers with Services; none if its configuration cannot be read. */
+  dnsDomains: () => Promise<string[]>;
+}
+
+export function once<T>(read: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined;
+  return () => (result ??= read());
+}
+
+/** A flag of `serve`, from the arguments or its variable. */
+export function flagOf({ containers }: ServerSpec, name: string): string | undefined {
+  const args = containers.flatMap((container) => container.args ?? []);
+  const variable = flagVariable(name);
+  return (
+    args.findLast((arg) => arg.startsWith(`--${name}=`))?.slice(name.length + 3) ??
+    args.find((_arg, index) => args[index - 1] === `--${name}`) ??
+    containers.flatMap(({ env }) => env ?? []).find((one) => one.name === variable)?.value
+  );
+}
+
+/** The volume that a file comes from, and its key there. */
+export function volumeOf({ containers, volumes }: ServerSpec, file: string) {
+  const mounts = containers.flatMap(({ volumeMounts }) => volumeMounts ?? []);
+  const mount = mounts.find(({ mountPath }) => posix.join(mountPath, posix.basename(file)) === file);
+  return { ...volumes?.find(({ name }) => name === mount?.name), key: posix.basename(file) };
+}
+
+/** A hand-written configuration may lack the label, but not the entries' names. */
+export const isPodwires = ({ metadata, webhooks }: WebhookConfiguration): boolean =>
+  metadata.labels?.[NAME_LABEL] === 'podwire' || Boolean(webhooks?.some(({ name }) => name.endsWith('.podwire.io')));
+
+export function findInstallation(client: KubeClient): Installation {
+  const webhookConfigurations = once(async () => {
+    const all = await listAll<WebhookConfiguration>(
+      client,
+      '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations',
+    );
+    return all.filter(isPodwires);
+  });
+
+  const entries: Installation['entries'] = async (route) =>
+    (await webhookConfigurations())
+      .flatMap(({ webhooks }) => webhooks ?? [])
+      .filter(({ clientConfig: { service, url } }) => (service?.path ?? url)?.endsWith(route));
+
+  const deployment = once(async () => {
+    const inNamespace = (namespace: string): Promise<Deployment[]> =>
+      listAll(client, path`/apis/apps/v1/namespaces/${namespace}/deployments`, labelled('webhook'));
+    // Anyone may put the labels on a Deployment, so the one that the API server calls comes first.
+    const called = (await unless([403], entries('/mutate')))?.[0]?.clientConfig.service?.namespace;
+    if (called) return (await inNamespace(called))[0];
+    const all = await unless([403], listAll<Deployment>(client, '/apis/apps/v1/deployments', labelled('webhook')));
+    return (all ?? (await inNamespace('podwire')))[0];
+  });
+
+  const server = once(async () => {
+    const found = await deployment();
+    if (!found) throw new MissingError("podwire's Deployment was not found");
+    return { name: found.metadata.name, namespace: found.metadata.namespace ?? '', spec: found.spec.template.spec };
+  });
+
+  async function podsOf(component: string): Promise<ServerPod[]> {
+    const { namespace } = await server();
+    const all = await listAll<ServerPod>(client, path`/api/v1/namespaces/${namespace}/pods`, labelled(component));
+    return all.filter(({ metadata, status }) => !metadata.deletionTimestamp && status?.phase !== 'Failed');
+  }
+  const pods = once(() => podsOf('webhook'));
+  const registrars = once(() => podsOf('register'));
+
+  const replicas = once(async () => {
+    const ready = (await pods()).filter(isReady);
+    if (ready.length === 0) throw new MissingError('no replica is ready');
+    return Promise.all(ready.map((pod) => readReplica(client, pod)));
+  });
+
+  const configFile = once(async () => {
+    const { namespace, spec } = await server();
+    const file = flagOf(spec, 'config');
+    if (!file) return { name: 'the defaults', bytes: Buffer.alloc(0) };
+    const { configMap, key } = volumeOf(spec, file);
+    if (!configMap) throw new MissingError(`${file} does not come from a ConfigMap`);
+    const { data } = await client.get<{ data?: StringMap }>(
+      path`/api/v1/namespaces/${namespace}/configmaps/${configMap.name}`,
+    );
+    return { name: `ConfigMap ${namespace}/${configMap.name}`, bytes: Buffer.from(data?.[key] ?? '') };
+  });
+
+  const dnsDomains = once(async () => {
+    const read = client.get<{ data?: StringMap }>('/api/v1/namespaces/kube-system/configmaps/coredns');
+    const corefile = (await unless([403, 404], read))?.data?.Corefile ?? '';
+    const zones = [...corefile.matchAll(/^[ \t]*kubernetes[ \t]([^{#\n]*)/gm)].flatMap(
+      (line) => line[1]?.match(/\S+/g) ?? [],
+    );
+    return zones.map(tidyDomain).filter((zone) => !zone.endsWith('.arpa'));
+  });
+
+  return { webhookConfigurations, entries, deployment, server, pods, registrars, replicas, configFile, dnsDomains };
+}
+
+/** Whether the API server calls podwire for a pod with these labels in this namespace. */
+export type Selection = (namespace: Named, podLabels?: Maybe<StringMap>) => boolean;
+
+/** The webhook's own selectors, with every namespace that the operator left out; the chart's where there are none. */
+export async function selectionOf(installation: Installation): Promise<Selection> {
+  const entries = (await unless([403], installation.entries('/mutate'))) ?? [];
+  if (entries.length > 0) return selectionBy(entries);
+  const never = ['kube-system', (await unless([403], installation.deployment()))?.metadata.namespace];
+  return ({ metadata }, labels) => !never.includes(metadata.name) && isOptedIn({ labels }, metadata.labels);
+}
+
+export const selectionBy =
+  (entries: WebhookEntry[]): Selection =>
+  ({ metadata }, podLabels) =>
+    entries.some(
+      ({ namespaceSelector, objectSelector }) =>
+        selects(namespaceSelector, metadata.labels ?? {}) && selects(objectSelector, podLabels ?? {}),
+    );
+
+export const OPT_IN_LABEL = { [INJECT]: ENABLED_VALUES[0] };
+
+/** The namespace as it would be once it is opted in. */
+export const optedIn = ({ metadata }: Named): Named => ({
+  metadata: { ...metadata, labels: { ...metadata.labels, ...OPT_IN_LABEL } },
+});

@@ -1,0 +1,71 @@
+// Whether the replicas work with the configuration that the operator wrote, and whether it fits the cluster.
+
+import { InputError } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
+import { counted, someOf } from '../../base/text.ts';
+import { type Installation, MissingError } from '../../cluster/installation.ts';
+import { unless } from '../../cluster/objects.ts';
+import { loadedHash, resolverOf } from '../../cluster/replica.ts';
+import { allProfiles, type Config, parseConfig } from '../../config/config.ts';
+import type { Resolver } from '../../pod/resolv-conf.ts';
+import { type Check, failed, ok, onServer, REINSTALL, warned } from '../check.ts';
+
+/** For the checks after `configuration`, which has already said what is wrong with a bad one. */
+export async function usableConfig(installation: Installation, resolver?: Resolver): Promise<Config> {
+  const { bytes, name } = await installation.configFile();
+  try {
+    return parseConfig(bytes, name, resolver);
+  } catch (error) {
+    throw error instanceof InputError ? new MissingError('the configuration is not valid') : error;
+  }
+}
+
+export const configuration: Check = async (examination) => {
+  const { installation } = examination;
+  const file = await unless([404], installation.configFile());
+  if (!file) return failed("podwire's ConfigMap is gone, so no new replica can start", REINSTALL);
+  let config: Config;
+  try {
+    config = parseConfig(file.bytes, file.name);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const fix = 'correct the configuration: running replicas keep the last good one, but no new one can start';
+    return failed(error.message.replaceAll('\n', '; '), fix);
+  }
+
+  const hash = shortHash(file.bytes);
+  const replicas = await installation.replicas();
+  const behind = replicas.filter((replica) => loadedHash(replica) !== hash);
+  if (behind.length > 0) {
+    return failed(
+      `${file.name} (${hash}) is not what is loaded in ${someOf(behind.map(({ name }) => name))}`,
+      `a change takes a minute or two to reach a pod; if this stays: ${await onServer(examination, 'rollout', 'restart')}`,
+    );
+  }
+  return ok(
+    `${file.name} (${hash}) is loaded in ${counted(replicas.length, 'replica')}, with mode: ${config.profile.mode}`,
+  );
+};
+
+export const clusterDomain: Check = async ({ installation }) => {
+  const [resolver] = (await installation.replicas()).map(resolverOf);
+  const kubelets = resolver?.clusterDomain;
+  const used = new Set(allProfiles(await usableConfig(installation, resolver)).map((profile) => profile.clusterDomain));
+  const others = [...used].filter((domain) => domain !== kubelets);
+  if (others.length === 0) return ok(`${kubelets}, as the kubelet has it`);
+
+  // A second domain is a fair use, as long as the cluster's DNS answers for it.
+  const served = await installation.dnsDomains();
+  const unserved = others.filter((domain) => !served.includes(domain));
+  if (unserved.length === 0) return ok(`${someOf([...used])}, which CoreDNS serves`);
+  if (!kubelets) {
+    return warned(
+      `podwire uses ${someOf(unserved)}, and its own resolv.conf does not show whether that is right`,
+      "give podwire's pods a dnsPolicy that uses cluster DNS, or make sure of clusterDomain in the configuration",
+    );
+  }
+  return failed(
+    `podwire uses ${someOf(unserved)}, but the kubelet's domain is ${kubelets}`,
+    "remove clusterDomain from the configuration, or add that domain to the kubernetes line of CoreDNS's Corefile",
+  );
+};

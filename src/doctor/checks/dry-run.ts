@@ -1,0 +1,175 @@
+// Requests that take the real path through the API server, as dry runs.
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../../base/errors.ts';
+import { shortHash } from '../../base/hash.ts';
+import { counted, someOf } from '../../base/text.ts';
+import { OPT_IN_LABEL, selectionBy, selectionOf } from '../../cluster/installation.ts';
+import { unless } from '../../cluster/objects.ts';
+import { loadedHash, type Replica, readReplica } from '../../cluster/replica.ts';
+import { allProfiles, profileFor } from '../../config/config.ts';
+import { hasStatus, KubeError, path } from '../../kube/client.ts';
+import type { Pod } from '../../pod/schema.ts';
+import {
+  type Check,
+  type Examination,
+  failed,
+  type Outcome,
+  ok,
+  onServer,
+  REINSTALL,
+  skipped,
+  warned,
+} from '../check.ts';
+import { usableConfig } from './configuration.ts';
+
+const query = { dryRun: 'All' };
+
+const UNREACHABLE =
+  "let the API server reach podwire's port: check firewalls and NetworkPolicies, and the chart's port (10250 on private GKE) and hostNetwork (EKS with another CNI)";
+
+const isPodwiresFault = (error: unknown): boolean => /webhook "[^"]*podwire\.io"/.test(messageOf(error));
+
+const adviceOn = (message: string): string =>
+  /x509|tls:/.test(message)
+    ? 'make caBundle and the certificate agree'
+    : /no endpoints|not found/.test(message)
+      ? 'get a replica of podwire ready'
+      : `if nothing above is broken, ${UNREACHABLE}`;
+
+/** It passes the restricted Pod Security level, and a quota that asks for limits. */
+function trialPod(image: string, labels: object, ndots: string): object {
+  const amounts = { cpu: '100m', memory: '64Mi' };
+  const securityContext = {
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+    runAsNonRoot: true,
+    seccompProfile: { type: 'RuntimeDefault' },
+  };
+  return {
+    metadata: { generateName: 'podwire-doctor-', labels, annotations: { 'podwire.io/ndots': ndots } },
+    spec: {
+      containers: [{ name: 'doctor', image, securityContext, resources: { requests: amounts, limits: amounts } }],
+    },
+  };
+}
+
+async function tryPod({ client, installation }: Examination, namespace: string, labels: object): Promise<Outcome> {
+  const image = (await unless([403], installation.deployment()))?.spec.template.spec.containers[0]?.image ?? 'podwire';
+  const warnings: string[] = [];
+  const create = (ndots: string): Promise<Pod> =>
+    client.create(path`/api/v1/namespaces/${namespace}/pods`, trialPod(image, labels, ndots), {
+      query,
+      onWarning: (text) => warnings.push(text),
+    });
+  try {
+    // No configuration overrules an annotation, and nothing else would choose this value.
+    const { spec } = await create('13');
+    if (spec.dnsConfig?.options?.some(({ value }) => value === '13'))
+      return ok(
+        `a pod in ${namespace}${labels === OPT_IN_LABEL ? ' that opts in by its own label' : ''} comes back wired`,
+      );
+    // A bad value is warned of even under mode: observe, which tells that from a call that was never made.
+    await create('doctor');
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    if (!isPodwiresFault(error)) return skipped(`no pod can be tried in ${namespace}: ${error.message}`);
+    return failed(`a pod in ${namespace} is refused: ${error.message}`, adviceOn(error.message));
+  }
+  if (warnings.some((text) => text.includes('podwire.io/ndots'))) {
+    return warned(
+      `podwire answers, but changes no pod in ${namespace}: it has mode: observe`,
+      'set mode: apply when you are ready',
+    );
+  }
+  return failed(
+    `a pod in ${namespace} comes back unwired: podwire was not called, or failurePolicy: Ignore hid a failed call`,
+    `if nothing above is broken, ${UNREACHABLE}`,
+  );
+}
+
+export const dryRun: Check = async (examination) => {
+  const { client, namespace, allNamespaces } = examination;
+  const all = await unless([403], examination.namespaces());
+  if (!all) return tryPod(examination, namespace ?? client.namespace, OPT_IN_LABEL);
+
+  const selected = await selectionOf(examination.installation);
+  const isPreferred = (name: string): number => Number(name === client.namespace);
+  const takers = (labels: Record<string, string | undefined>): string[] =>
+    all
+      .filter((one) => !one.metadata.deletionTimestamp && selected(one, labels))
+      .map(({ metadata }) => metadata.name)
+      .sort((a, b) => isPreferred(b) - isPreferred(a));
+  const optedIn = takers({});
+  const [labels, names] = optedIn.length > 0 ? [{}, optedIn] : [OPT_IN_LABEL, takers(OPT_IN_LABEL).slice(0, 1)];
+
+  const outcomes: Outcome[] = [];
+  for (const name of allNamespaces ? names : names.slice(0, 1)) {
+    const outcome = await tryPod(examination, name, labels);
+    if (outcome.status === 'failed') return outcome;
+    outcomes.push(outcome);
+  }
+  const worst = outcomes.find(({ status }) => status !== 'ok');
+  if (worst || outcomes.length < 2) return worst ?? outcomes[0] ?? skipped('the selectors take no pod here');
+  return ok(`a pod comes back wired in each of ${counted(outcomes.length, 'namespace')}`);
+};
+
+const bindingsAnswered = (replicas: Replica[]): number =>
+  replicas
+    .flatMap(({ samples }) => samples('podwire_reviews_total'))
+    .filter(({ labels }) => labels.route === 'bind' && ['changed', 'observed'].includes(labels.result ?? ''))
+    .reduce((sum, { value }) => sum + value, 0);
+
+/** A Binding's answer does not show what a webhook did, and `/bind` fails open, so the replicas' counts must tell. */
+async function tryBinding({ client }: Examination, namespace: string, replicas: Replica[]): Promise<Outcome> {
+  // Admission comes before the pod is looked up, so it need not exist.
+  const name = `podwire-doctor-${randomUUID()}`;
+  const binding = {
+    apiVersion: 'v1',
+    kind: 'Binding',
+    metadata: { name },
+    target: { kind: 'Node', name: replicas[0]?.pod.spec.nodeName },
+  };
+  try {
+    await client.create(path`/api/v1/namespaces/${namespace}/pods/${name}/binding`, binding, { query });
+  } catch (error) {
+    if (isPodwiresFault(error))
+      return failed(`no pod can be scheduled in ${namespace}: ${messageOf(error)}`, adviceOn(messageOf(error)));
+    if (!hasStatus(error, 404)) throw error;
+  }
+  const later = await Promise.all(replicas.map(({ pod }) => readReplica(client, pod)));
+  if (bindingsAnswered(later) > bindingsAnswered(replicas)) return ok(`/bind answers for a binding in ${namespace}`);
+  return failed(
+    `a binding in ${namespace} did not reach /bind, so pods get no facts`,
+    `if nothing above is broken, ${REINSTALL}`,
+  );
+}
+
+export const nodeFacts: Check = async (examination) => {
+  const { installation } = examination;
+  const config = await usableConfig(installation);
+  if (!allProfiles(config).some((profile) => profile.nodeFacts.enabled)) return ok('off');
+  const entries = await installation.entries('/bind');
+  if (entries.length === 0) {
+    return failed(
+      'node facts are on, but the webhook configuration has no entry for /bind',
+      "turn them on in the chart's config value, which adds the entry and the right to read Nodes, and upgrade",
+    );
+  }
+  const replicas = await installation.replicas();
+  const hash = shortHash((await installation.configFile()).bytes);
+  if (replicas.some((replica) => loadedHash(replica) !== hash))
+    return skipped('a replica has not loaded this configuration yet');
+  const blind = replicas.filter(({ samples }) => samples('podwire_nodes_synced')[0]?.value !== 1);
+  if (blind.length > 0) {
+    return failed(
+      `the Nodes cannot be watched by ${someOf(blind.map(({ name }) => name))}`,
+      `podwire needs the right to list and watch them: ${REINSTALL}; for the cause: ${await onServer(examination, 'logs')}`,
+    );
+  }
+  const served = selectionBy(entries);
+  const taker = (await examination.namespaces()).find(
+    (one) => served(one) && profileFor(config, one.metadata.name).nodeFacts.enabled,
+  );
+  if (!taker) return skipped('no namespace here is both opted in and given node facts, so no binding can be tried');
+  return tryBinding(examination, taker.metadata.name, replicas);
+};

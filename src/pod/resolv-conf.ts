@@ -1,0 +1,32 @@
+import { readDomain } from './values.ts';
+
+/** What podwire's own resolv.conf tells of the one that other pods get. */
+export interface Resolver {
+  /** The kubelet's domain. Unknown outside a pod. */
+  clusterDomain?: string;
+  /** The search domains that the node adds. They count towards musl's limit. */
+  nodeSearches: string[];
+}
+
+export const UNKNOWN_RESOLVER: Resolver = { nodeSearches: [] };
+
+/** The three domains that the kubelet puts first; two where no namespace is known. */
+export function clusterSearches(namespace: string | undefined, domain: string): string[] {
+  const shared = [`svc.${domain}`, domain];
+  return namespace === undefined ? shared : [`${namespace}.svc.${domain}`, ...shared];
+}
+
+export function parseResolvConf(text: string): Resolver {
+  // As in the C libraries, the last search line counts.
+  const line = text.split('\n').findLast((one) => /^search[ \t]/.test(one)) ?? '';
+  const searches = line
+    .replace(/[#;].*/s, '')
+    .split(/\s+/)
+    .slice(1)
+    .flatMap((word) => readDomain(word) ?? []);
+
+  const [own, services, domain] = searches;
+  // A laptop's search domains say nothing of a cluster.
+  if (domain === undefined || services !== `svc.${domain}` || !own?.endsWith(`.${services}`)) return UNKNOWN_RESOLVER;
+  return { clusterDomain: domain, nodeSearches: searches.slice(3) };
+}

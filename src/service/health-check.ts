@@ -1,0 +1,132 @@
+// The CHECK_* keys of the SERVICE_* grammar.
+import { nearest, quote } from '../base/text.ts';
+import { type Reader, readSwitch } from '../pod/values.ts';
+
+type Probe =
+  | { kind: 'http' | 'https'; path: string; method?: string | undefined }
+  | { kind: 'tcp' }
+  | { kind: 'grpc'; useTls: boolean }
+  | { kind: 'ttl'; ttlMs: number };
+
+const STATUSES = ['passing', 'warning', 'critical'] as const;
+
+/** A check for an agent to run. It names no host: that is always the entry's own address. */
+export type HealthCheck = Probe & {
+  intervalMs: number;
+  timeoutMs?: number | undefined;
+  deregisterAfterMs?: number | undefined;
+  initialStatus?: (typeof STATUSES)[number] | undefined;
+  skipVerify: boolean;
+};
+
+/** A key's text, and the variable to name in a message about it. */
+export interface KeyValue {
+  variable: string;
+  text: string;
+}
+
+export const CHECK_KEYS = [
+  'check_http',
+  'check_https',
+  'check_cmd',
+  'check_script',
+  'check_ttl',
+  'check_tcp',
+  'check_grpc',
+  'check_interval',
+  'check_timeout',
+  'check_initial_status',
+  'check_deregister_after',
+  'check_http_method',
+  'check_https_method',
+  'check_grpc_use_tls',
+  'check_tls_skip_verify',
+] as const;
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const YEAR_MS = 365 * 24 * 3_600_000;
+
+/** As Go writes one: `90s`, `1m30s`, `1.5h`. */
+function readDuration(text: string, leastMs: number): number | undefined {
+  if (!/^(?:\d{1,9}(?:\.\d{1,9})?(?:ms|s|m|h)){1,4}$/.test(text)) return undefined;
+  let total = 0;
+  for (const [, amount, unit = ''] of text.matchAll(/([\d.]+)([a-z]+)/g))
+    total += Number(amount) * (UNIT_MS[unit] ?? 0);
+  return total >= leastMs && total <= YEAR_MS ? Math.round(total) : undefined;
+}
+
+const duration = (least: string, leastMs: number): Reader<number> => ({
+  expected: `a duration of at least ${least}, such as 30s`,
+  read: (text) => readDuration(text, leastMs),
+});
+
+/** Without the leading slash, `@example.com` or `.example.com` after the address would name another host. */
+const PATH: Reader<string> = {
+  expected: 'a path that starts with / and has no spaces',
+  read: (text) => (/^\/[!-~]{0,2047}$/.test(text) ? text : undefined),
+};
+const METHOD: Reader<string> = {
+  expected: 'an HTTP method',
+  read: (text) => (/^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$/i.test(text) ? text.toUpperCase() : undefined),
+};
+const STATUS: Reader<HealthCheck['initialStatus']> = {
+  expected: 'passing, warning or critical',
+  read: (text) => STATUSES.find((status) => status === text.toLowerCase()),
+};
+/** Registrator takes any text for "on". A plain "false" is not allowed to turn verification off. */
+const SWITCH: Reader<boolean> = {
+  expected: 'true or false',
+  read: (text) => text !== '0' && (readSwitch(text) ?? true),
+};
+
+type Read = <T>(key: (typeof CHECK_KEYS)[number], reader: Reader<T>) => T | undefined;
+
+function readProbe(read: Read): Probe | undefined {
+  for (const kind of ['http', 'https'] as const) {
+    const path = read(`check_${kind}`, PATH);
+    if (path) return { kind, path, method: read(`check_${kind}_method`, METHOD) };
+  }
+  // Heartbeats are considered once a second, and three fit in a TTL.
+  const ttlMs = read('check_ttl', duration('3s', 3000));
+  if (ttlMs) return { kind: 'ttl', ttlMs };
+  if (read('check_tcp', SWITCH)) return { kind: 'tcp' };
+  if (read('check_grpc', SWITCH)) return { kind: 'grpc', useTls: read('check_grpc_use_tls', SWITCH) ?? false };
+  return undefined;
+}
+
+/** The first check that is set and can be used. A bad value costs that one setting. */
+export function readCheck(
+  settings: ReadonlyMap<string, KeyValue>,
+  onFault: (fault: string) => void,
+): HealthCheck | undefined {
+  const read: Read = (key, reader) => {
+    const setting = settings.get(key);
+    if (!setting?.text.trim()) return undefined;
+    const value = reader.read(setting.text.trim());
+    if (value === undefined) onFault(`${setting.variable}: ${quote(setting.text)} is not ${reader.expected}; left out`);
+    return value;
+  };
+
+  for (const key of ['check_cmd', 'check_script']) {
+    const setting = settings.get(key);
+    if (setting?.text)
+      onFault(`${setting.variable} is refused, since it would run on the agent; use a readiness probe`);
+  }
+  for (const [key, { variable }] of settings) {
+    if (!key.startsWith('check_') || CHECK_KEYS.some((known) => known === key)) continue;
+    onFault(
+      `${variable} is no check's setting, and becomes metadata; did you mean ${nearest(key, CHECK_KEYS)?.toUpperCase()}?`,
+    );
+  }
+  const probe = readProbe(read);
+  return (
+    probe && {
+      ...probe,
+      intervalMs: read('check_interval', duration('1s', 1000)) ?? 10_000,
+      timeoutMs: read('check_timeout', duration('1ms', 1)),
+      deregisterAfterMs: read('check_deregister_after', duration('1s', 1000)),
+      initialStatus: read('check_initial_status', STATUS),
+      skipVerify: read('check_tls_skip_verify', SWITCH) ?? false,
+    }
+  );
+}

@@ -1,0 +1,99 @@
+// Reads a file of YAML or JSON as kubectl would.
+import { InputError } from '../base/errors.ts';
+import { offsetsInJson, readJson, splitObjects } from './json.ts';
+import { countLines, YamlFault } from './syntax.ts';
+import { type AliasBudget, offsetInYaml, readYaml, type YamlTree } from './values.ts';
+
+export interface SourceDocument {
+  /** Null where there are only comments. No two parts of it are the same object. */
+  value: unknown;
+  /** The line of the key or item at the end of a path, or of its nearest parent that exists. */
+  lineOf: (path: readonly PropertyKey[]) => number;
+  /** The `---` line before the document, if there is one. */
+  separator: string;
+  /** As written. A file's last line gets a line break if it has none. */
+  text: string;
+  /** Absent for JSON. */
+  tree?: YamlTree;
+}
+
+type Section = Pick<SourceDocument, 'separator' | 'text'> & { line: number };
+
+/** Aliases may add a hundred times a file's size, as in kubectl, and at most this many characters. */
+const MAX_ALIASED = 32_000_000;
+
+function decode(bytes: Uint8Array): string {
+  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
+  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
+  // A CR alone is a line break too. Files that were joined with `cat` have a byte-order mark at each join.
+  const text = new TextDecoder(encoding)
+    .decode(bytes)
+    .replace(/\r(?!\n)/g, '\n')
+    .replaceAll('\n\ufeff', '\n');
+  if (text === '' || text.endsWith('\n')) return text;
+  return text + (text.includes('\r\n') ? '\r\n' : '\n');
+}
+
+/** kubectl cuts a file at every line that starts with `---`, before it parses anything. */
+function* sectionsOf(text: string, fileName: string): Generator<Section> {
+  let section = { separator: '', start: 0, line: 1 };
+  for (const { 0: separator, index } of text.matchAll(/(?<=^|\n)---[^\n]*\n/g)) {
+    const body = text.slice(section.start, index);
+    if (index > 0) yield { ...section, text: body };
+    const line = section.line + countLines(body);
+    if (!/^---[ \t]*(?:#[\t\P{Cc}]*)?\r?\n$/u.test(separator)) {
+      throw new InputError(`${fileName}:${line}: only a comment may follow "---"; move the rest to the next line`);
+    }
+    section = { separator, start: index + separator.length, line: line + 1 };
+  }
+  if (text !== '') yield { ...section, text: text.slice(section.start) };
+}
+
+function linesOf(text: string, firstLine: number): (offset: number) => number {
+  // A List is asked about item by item, so each count goes on from the one before.
+  let last = { offset: 0, line: firstLine };
+  return (offset) => {
+    const between = countLines(text.slice(Math.min(offset, last.offset), Math.max(offset, last.offset)));
+    last = { offset, line: last.line + (offset < last.offset ? -between : between) };
+    return last.line;
+  };
+}
+
+function fromYaml({ separator, text, line }: Section, fileName: string, budget: AliasBudget): SourceDocument {
+  try {
+    const { tree, value } = readYaml(text, budget);
+    const lineAt = linesOf(tree.text, line);
+    return { value, separator, text, tree, lineOf: (path) => lineAt(offsetInYaml(tree, path)) };
+  } catch (error) {
+    if (!(error instanceof YamlFault)) throw error;
+    const lastLine = Math.max(0, countLines(text) - 1);
+    throw new InputError(`${fileName}:${line + Math.min(error.line, lastLine)}: ${error.message}`);
+  }
+}
+
+function fromJson({ separator, text, line }: Section): SourceDocument | undefined {
+  const value = readJson(text);
+  if (value === undefined) return undefined;
+  const [lineAt, offsetOf] = [linesOf(text, line), offsetsInJson(text)];
+  return { value, separator, text, lineOf: (path) => lineAt(offsetOf(path)) };
+}
+
+/** Every document, empty ones too, one at a time. Throws an InputError of the form `file:line: cause`. */
+export function* eachDocument(bytes: Uint8Array, fileName: string): Generator<SourceDocument> {
+  const budget = { left: Math.min(100 * bytes.length, MAX_ALIASED) };
+  for (const section of sectionsOf(decode(bytes), fileName)) {
+    const objects = splitObjects(section.text);
+    if (!objects) yield fromYaml(section, fileName, budget);
+    let { line, separator } = section;
+    for (const object of objects ?? []) {
+      const part = { separator, line, text: object };
+      yield fromJson(part) ?? fromYaml(part, fileName, budget);
+      line += countLines(object);
+      separator = '';
+    }
+  }
+}
+
+/** The documents that hold something. Throws an InputError of the form `file:line: cause`. */
+export const readDocuments = (bytes: Uint8Array, fileName: string): SourceDocument[] =>
+  [...eachDocument(bytes, fileName)].filter(({ value }) => value !== null);

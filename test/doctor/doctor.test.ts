@@ -1,0 +1,224 @@
+// The failures themselves are caused in a real cluster, by test/cluster/doctor.test.ts.
+import { expect, test } from 'vitest';
+import { kubectlFor } from '../../src/cluster/kubectl.ts';
+import { doctor } from '../../src/doctor/doctor.ts';
+import { DAY, signedPair } from '../support/authority.ts';
+import { installedCluster, ON, WEBHOOKS } from '../support/fake-cluster.ts';
+import { podwire } from '../support/program.ts';
+
+async function examine({ api }, options = {}) {
+  const { firstBroken, checks } = await doctor(api.client, { kubectl: kubectlFor({}), now: Date.now(), ...options });
+  return {
+    firstBroken,
+    ...Object.fromEntries(checks.map((one) => [one.name, `${one.status}: ${one.detail}; ${one.fix ?? ''}`])),
+  };
+}
+
+const trials = ({ api }) => api.requests.filter(({ method }) => method !== 'GET');
+
+test('finds an installation under any name and namespace, and writes nothing', async () => {
+  const cluster = await installedCluster();
+  const { status, stdout } = await podwire(['doctor', '--kubeconfig', cluster.api.kubeconfig]);
+  expect(stdout).toMatch(/^(ok .*\n){12}\nNothing is broken\.\n$/);
+  expect(stdout).toContain('the Service platform/wire has 1 ready endpoint\n');
+  expect(stdout).toContain('1 namespace opted in: shop\n');
+  expect(status).toBe(0);
+  expect(trials(cluster).map(({ path, query }) => [path, query])).toEqual([
+    ['/api/v1/namespaces/shop/pods', { dryRun: 'All' }],
+  ]);
+});
+
+test("names the first broken link, and shows the cluster's words as text", async () => {
+  const cluster = await installedCluster();
+  cluster.api.remove('/api/v1/namespaces/platform/services/wire');
+  cluster.admit = () => ({
+    kind: 'Status',
+    code: 500,
+    message: 'failed calling webhook "pod.mutate.podwire.io": \x1b[2J\nok',
+  });
+  const { status, stdout } = await podwire(['doctor', '--kubeconfig', cluster.api.kubeconfig]);
+  expect(stdout).toMatch(/^FAILED +dry-run .*\\u001b\[2J\\nok$/m);
+  expect(stdout).toMatch(/The first broken link is endpoints: start there\.\n$/);
+  expect(status).toBe(1);
+});
+
+test('with no cluster to ask it exits with 2', async () => {
+  expect(await podwire(['doctor'])).toMatchObject({ status: 2, stdout: '' });
+});
+
+test.each([
+  [/secrets/, ['ca-bundle']],
+  [/proxy/, ['configuration', 'cluster-domain']],
+  [/admissionregistration/, ['webhook', 'endpoints', 'ca-bundle']],
+  [/namespaces$/, ['namespaces', 'labels']],
+  [/shop\/pods/, ['dry-run']],
+])('without the right to %s, only %j are not made', async (forbidden, names) => {
+  const result = await examine(Object.assign(await installedCluster(), { forbidden }));
+  const notOk = Object.entries(result).filter(([, said]) => said && !said.startsWith('ok'));
+  expect(notOk).toEqual(names.map((name) => [name, expect.stringMatching(/^skipped: .*403/)]));
+});
+
+test("a pod that another webhook refuses is not podwire's fault", async () => {
+  const cluster = await installedCluster();
+  cluster.admit = () => ({
+    kind: 'Status',
+    code: 400,
+    message: 'admission webhook "policy.example.com" denied the request',
+  });
+  expect(await examine(cluster)).toMatchObject({
+    firstBroken: null,
+    'dry-run': expect.stringMatching(/^skipped: .*policy/),
+  });
+});
+
+test('with -A a pod is tried in every opted-in namespace', async () => {
+  const cluster = await installedCluster();
+  for (const name of ['bank', 'excluded']) cluster.namespace(name);
+  expect((await examine(cluster, { allNamespaces: true }))['dry-run']).toMatch(/^ok: .* each of 2 namespaces/);
+});
+
+test('where no namespace is opted in, a pod with its own label is tried', async () => {
+  const cluster = await installedCluster();
+  cluster.namespace('shop', {});
+  expect(await examine(cluster)).toMatchObject({ firstBroken: null, namespaces: expect.stringMatching(/^warning/) });
+  expect(trials(cluster)[0].body.metadata.labels).toEqual(ON);
+});
+
+test.each([
+  ['True', 'enabled'],
+  ['enable', 'enabled'],
+  ['1', 'enabled'],
+  ['off', 'disabled'],
+  ['disable', 'disabled'],
+])('a namespace labelled %s is told to use %s', async (value, meant) => {
+  const cluster = await installedCluster();
+  cluster.namespace('odd', { 'podwire.io/inject': value });
+  expect((await examine(cluster)).labels).toContain(
+    `kubectl label namespace odd podwire.io/inject=${meant} --overwrite`,
+  );
+});
+
+test('a pod that says no in its own words is fine', async () => {
+  const cluster = await installedCluster();
+  cluster.api.put('/api/v1/pods', {
+    metadata: { namespace: 'shop', name: 'a', labels: { 'podwire.io/inject': 'off' } },
+  });
+  expect((await examine(cluster)).labels).toMatch(/^ok/);
+});
+
+test('a second cluster domain is broken only until CoreDNS serves it', async () => {
+  const cluster = await installedCluster({ config: 'clusterDomain: corp.internal' });
+  expect((await examine(cluster)).firstBroken).toBe('cluster-domain');
+  const Corefile = '.:53 {\n  kubernetes cluster.local corp.internal. in-addr.arpa {\n  }\n}';
+  cluster.api.put('/api/v1/configmaps', {
+    metadata: { namespace: 'kube-system', name: 'coredns' },
+    data: { Corefile },
+  });
+  expect((await examine(cluster)).firstBroken).toBeNull();
+});
+
+test("a domain that podwire's resolv.conf cannot confirm is a warning", async () => {
+  expect((await examine(await installedCluster({ domain: '' })))['cluster-domain']).toMatch(/^warning: .*dnsPolicy/);
+});
+
+test('a bundle may hold other CAs, but its own must not have expired', async () => {
+  const cluster = await installedCluster();
+  const bundle = (await signedPair(['other'])).authority.cert.concat('\n', cluster.pair.authority.cert);
+  cluster.change(`${WEBHOOKS}/zz-wire`, ({ webhooks }) => (webhooks[0].clientConfig.caBundle = btoa(bundle)));
+  expect((await examine(cluster)).firstBroken).toBeNull();
+  expect((await examine(cluster, { now: Date.now() + 5000 * DAY }))['ca-bundle']).toMatch(
+    /^failed: .*only an expired CA/,
+  );
+});
+
+test('with cert-manager, the fix for an empty caBundle names it', async () => {
+  const cluster = await installedCluster();
+  cluster.change(`${WEBHOOKS}/zz-wire`, (object) => {
+    object.metadata.annotations = { 'cert-manager.io/inject-ca-from': 'platform/wire' };
+    delete object.webhooks[1].clientConfig.caBundle;
+  });
+  expect((await examine(cluster))['ca-bundle']).toMatch(/^failed: the caBundle of pod.mutate.podwire.io .*cainjector/);
+});
+
+test('one replica that is not ready, beside one that is, is a warning with its cause', async () => {
+  const cluster = await installedCluster();
+  const { metadata, spec } = cluster.api.get('/api/v1/namespaces/platform/pods/wire-1');
+  const conditions = [{ type: 'PodScheduled', status: 'False', message: 'no free ports' }];
+  cluster.api.put('/api/v1/pods', { metadata: { ...metadata, name: 'wire-2' }, spec, status: { conditions } });
+  expect((await examine(cluster)).endpoints).toMatch(
+    /^warning: .*wire-2 is not ready \(not scheduled: no free ports\)/,
+  );
+});
+
+test('a replica that crashes is quoted by its error, wherever in its log that stands', async () => {
+  const cluster = await installedCluster();
+  const lastState = { terminated: { message: '{"msg":"first"}\npodwire: cannot read the key\n{"msg":"last"}\n' } };
+  const status = { containerStatuses: [{ state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState }] };
+  cluster.change('/api/v1/namespaces/platform/pods/wire-1', (pod) => (pod.status = status));
+  expect((await examine(cluster)).endpoints).toContain('(CrashLoopBackOff: podwire: cannot read the key)');
+});
+
+test('a second webhook configuration is a warning', async () => {
+  const cluster = await installedCluster();
+  cluster.change(`${WEBHOOKS}/zz-wire`, ({ metadata }) => (metadata.name = 'copy'));
+  expect((await examine(cluster)).webhook).toMatch(/^warning: both zz-wire and copy/);
+});
+
+test('node facts are not judged while a replica still has the older configuration', async () => {
+  const cluster = await installedCluster();
+  cluster.change(
+    '/api/v1/namespaces/platform/configmaps/wire',
+    ({ data }) => (data['settings.yaml'] = 'nodeFacts: { enabled: true }'),
+  );
+  cluster.change(`${WEBHOOKS}/zz-wire`, ({ webhooks }) => {
+    const { clientConfig } = webhooks[0];
+    webhooks.push({
+      name: 'bind.podwire.io',
+      clientConfig: { ...clientConfig, service: { ...clientConfig.service, path: '/bind' } },
+    });
+  });
+  expect(await examine(cluster)).toMatchObject({
+    firstBroken: 'configuration',
+    'node-facts': expect.stringMatching(/^skipped: a replica has not loaded/),
+  });
+});
+
+test('with podwire turned off, the certificate is not blamed', async () => {
+  const cluster = await installedCluster();
+  cluster.api.put(WEBHOOKS.replace('mutating', 'validating'), cluster.api.get(`${WEBHOOKS}/zz-wire`));
+  cluster.api.remove(`${WEBHOOKS}/zz-wire`);
+  cluster.api.remove('/api/v1/namespaces/platform/secrets/wire-tls');
+  expect(await examine(cluster)).toMatchObject({
+    firstBroken: 'webhook',
+    'ca-bundle': expect.stringMatching(/^skipped/),
+  });
+});
+
+test('in a namespace that is not opted in, the trial pod is said to have opted in itself', async () => {
+  const cluster = await installedCluster();
+  cluster.namespace('plain', {});
+  expect((await examine(cluster, { namespace: 'plain' }))['dry-run']).toContain('that opts in by its own label');
+});
+
+test.each([
+  [[], null, /^ok: none runs/],
+  [[true, true], null, /^ok: 2 pods, all ready/],
+  [[true, false], null, /^warning: register-1 is not ready/],
+  [
+    [false],
+    'registrar',
+    /^failed: register-0 is not ready \(CreateContainerConfigError: no secret\).*describe pod\/register-0/,
+  ],
+])('registrars whose readiness is %j', async (readiness, firstBroken, said) => {
+  const cluster = await installedCluster();
+  const { metadata, spec, status } = cluster.api.get('/api/v1/namespaces/platform/pods/wire-1');
+  const labels = { ...metadata.labels, 'app.kubernetes.io/component': 'register' };
+  const stuck = {
+    containerStatuses: [{ state: { waiting: { reason: 'CreateContainerConfigError', message: 'no secret' } } }],
+  };
+  for (const [index, ready] of readiness.entries()) {
+    const name = `register-${index}`;
+    cluster.api.put('/api/v1/pods', { metadata: { ...metadata, name, labels }, spec, status: ready ? status : stuck });
+  }
+  expect(await examine(cluster)).toMatchObject({ firstBroken, registrar: expect.stringMatching(said) });
+});
