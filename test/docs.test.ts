@@ -61,11 +61,11 @@ test('the manual has every metric, and the alerts use no other', () => {
   registerMetrics(registry, () => undefined);
   const exported = registry.getMetricsAsArray().map(({ name }) => name);
 
-  const listed = [...names('operating', 'Metric'), ...names('register', 'Metric')].map((name) => name.split('{')[0]);
+  const listed = [...names('monitoring', 'Metric'), ...names('register', 'Metric')].map((name) => name.split('{')[0]);
   expect(new Set(listed)).toEqual(new Set(exported));
   const alerts = read('manifests/chart/templates/monitoring.yaml');
   expect(exported).toEqual(expect.arrayContaining(alerts.replaceAll('_bucket', '').match(/podwire_\w+/g)));
-  expect(names('operating', 'Alert')).toEqual(alerts.match(/(?<=alert: )\w+/g));
+  expect(names('monitoring', 'Alert')).toEqual(alerts.match(/(?<=alert: )\w+/g));
 });
 
 test('the reference has every flag of serve', async () => {
