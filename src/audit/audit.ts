@@ -1,11 +1,12 @@
-// The running pods that podwire would change, by workload. Of a pod only its name outlives its page.
+// The running pods that podwire would change, by workload. Only pod names are kept between pages.
 
 import { InputError } from '../base/errors.ts';
 import { clusterConfig } from '../cluster/configuration.ts';
-import { type ConfigFile, findInstallation, optedIn, type Selection, selectionOf } from '../cluster/installation.ts';
+import { type ConfigFile, findInstallation } from '../cluster/installation.ts';
 import { type Kubectl, relabel } from '../cluster/kubectl.ts';
 import { collection, type Named, readNamespaces } from '../cluster/objects.ts';
 import { type Owner, type Owners, ownerKey, ownerOf, type Restart, readOwners } from '../cluster/owners.ts';
+import { type Selection, selectionOf, withOptInLabel } from '../cluster/selection.ts';
 import type { Config } from '../config/config.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { explain } from '../mutation/decisions.ts';
@@ -117,7 +118,7 @@ export async function audit(client: KubeClient, options: AuditOptions): Promise<
   const installation = findInstallation(client);
   const { config, notes } = await clusterConfig(installation, options.configFile);
   const selected = await selectionOf(installation);
-  const supposed = own && !selected(own) ? optedIn(own) : undefined;
+  const supposed = own && !selected(own) ? withOptInLabel(own) : undefined;
   if (supposed) notes.push(noteOnSupposing(supposed, selected, kubectl));
 
   const byController = createGroups();

@@ -3,17 +3,14 @@
 import { posix } from 'node:path';
 import { flagVariable } from '../base/flag-variable.ts';
 import { type KubeClient, path } from '../kube/client.ts';
-import { ENABLED_VALUES, INJECT, isOptedIn } from '../pod/opt-in.ts';
-import type { Maybe, StringMap } from '../pod/schema.ts';
+import type { StringMap } from '../pod/schema.ts';
 import { isReady } from '../pod/status.ts';
 import { tidyDomain } from '../pod/values.ts';
 import {
   type Deployment,
   listAll,
-  type Named,
   type ServerPod,
   type ServerSpec,
-  selects,
   unless,
   type WebhookConfiguration,
   type WebhookEntry,
@@ -145,29 +142,3 @@ export function findInstallation(client: KubeClient): Installation {
 
   return { webhookConfigurations, entries, deployment, server, pods, registrars, replicas, configFile, dnsDomains };
 }
-
-/** Whether the API server calls podwire for a pod with these labels in this namespace. */
-export type Selection = (namespace: Named, podLabels?: Maybe<StringMap>) => boolean;
-
-/** The webhook's own selectors, with every namespace that the operator left out; the chart's where there are none. */
-export async function selectionOf(installation: Installation): Promise<Selection> {
-  const entries = (await unless([403], installation.entries('/mutate'))) ?? [];
-  if (entries.length > 0) return selectionBy(entries);
-  const never = ['kube-system', (await unless([403], installation.deployment()))?.metadata.namespace];
-  return ({ metadata }, labels) => !never.includes(metadata.name) && isOptedIn({ labels }, metadata.labels);
-}
-
-export const selectionBy =
-  (entries: WebhookEntry[]): Selection =>
-  ({ metadata }, podLabels) =>
-    entries.some(
-      ({ namespaceSelector, objectSelector }) =>
-        selects(namespaceSelector, metadata.labels ?? {}) && selects(objectSelector, podLabels ?? {}),
-    );
-
-export const OPT_IN_LABEL = { [INJECT]: ENABLED_VALUES[0] };
-
-/** The namespace as it would be once it is opted in. */
-export const optedIn = ({ metadata }: Named): Named => ({
-  metadata: { ...metadata, labels: { ...metadata.labels, ...OPT_IN_LABEL } },
-});

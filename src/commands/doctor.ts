@@ -1,7 +1,7 @@
 import { toJson } from '../base/json.ts';
 import { counted, printable } from '../base/text.ts';
 import { kubectlFor } from '../cluster/kubectl.ts';
-import type { Outcome } from '../doctor/check.ts';
+import type { CheckResult } from '../doctor/check.ts';
 import { type Diagnosis, doctor } from '../doctor/doctor.ts';
 import { type ClusterFlags, connect } from '../kube/client.ts';
 import { type Colour, paint, printLines } from './output.ts';
@@ -12,23 +12,23 @@ export interface DoctorFlags extends ClusterFlags {
   output: 'text' | 'json';
 }
 
-const MARKS: Record<Outcome['status'], [string, Colour | undefined]> = {
+const STATUS_LABELS: Record<CheckResult['status'], [string, Colour | undefined]> = {
   ok: ['ok', 'green'],
   warning: ['warning', 'yellow'],
   failed: ['FAILED', 'red'],
-  skipped: ['not made', undefined],
+  skipped: ['skipped', undefined],
 };
 
 function toLines({ checks, firstBroken }: Diagnosis): string[] {
   const lines = checks.flatMap(({ name, status, detail, fix }) => {
-    const [mark, colour] = MARKS[status];
-    const line = `${paint(colour, mark.padEnd(9))} ${name.padEnd(15)} ${printable(detail)}`;
+    const [label, colour] = STATUS_LABELS[status];
+    const line = `${paint(colour, label.padEnd(9))} ${name.padEnd(15)} ${printable(detail)}`;
     return fix ? [line, `${' '.repeat(26)}fix: ${printable(fix)}`] : line;
   });
-  const unmade = checks.filter(({ status }) => status === 'skipped').length;
-  const sound =
-    unmade > 0 ? `Nothing was found broken, but ${counted(unmade, 'check')} could not be made.` : 'Nothing is broken.';
-  return [...lines, '', paint('bold', firstBroken ? `The first broken link is ${firstBroken}: start there.` : sound)];
+  const skipped = checks.filter(({ status }) => status === 'skipped').length;
+  const summary =
+    skipped > 0 ? `No check failed, but ${counted(skipped, 'check')} had to be skipped.` : 'Nothing is broken.';
+  return [...lines, '', paint('bold', firstBroken ? `The first broken link is ${firstBroken}: start there.` : summary)];
 }
 
 export async function run(flags: DoctorFlags): Promise<number> {

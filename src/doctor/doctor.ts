@@ -4,15 +4,15 @@ import { clip } from '../base/text.ts';
 import { findInstallation, MissingError, once } from '../cluster/installation.ts';
 import { readNamespaces } from '../cluster/objects.ts';
 import { type KubeClient, KubeError } from '../kube/client.ts';
-import { type Check, type Examination, type Outcome, skipped } from './check.ts';
+import { type CheckContext, type CheckResult, type DoctorCheck, skipped } from './check.ts';
 import { caBundle, expiry } from './checks/certificate.ts';
 import { clusterDomain, configuration } from './checks/configuration.ts';
+import { cluster, endpoints, webhook } from './checks/connectivity.ts';
 import { dryRun, nodeFacts } from './checks/dry-run.ts';
 import { labels, namespaces } from './checks/opt-in.ts';
-import { cluster, endpoints, webhook } from './checks/reach.ts';
 import { registrar } from './checks/registrar.ts';
 
-const CHECKS: Record<string, Check> = {
+const CHECKS: Record<string, DoctorCheck> = {
   cluster,
   webhook,
   endpoints,
@@ -31,14 +31,14 @@ export interface Diagnosis {
   server: string;
   /** The name of the first check that failed. */
   firstBroken: string | null;
-  checks: ({ name: string } & Outcome)[];
+  checks: ({ name: string } & CheckResult)[];
 }
 
-export type DoctorOptions = Pick<Examination, 'kubectl' | 'namespace' | 'allNamespaces' | 'now'>;
+export type DoctorOptions = Pick<CheckContext, 'kubectl' | 'namespace' | 'allNamespaces' | 'now'>;
 
-async function attempt(check: Check, examination: Examination): Promise<Outcome> {
+async function attempt(check: DoctorCheck, context: CheckContext): Promise<CheckResult> {
   try {
-    return await check(examination);
+    return await check(context);
   } catch (error) {
     if (error instanceof KubeError || error instanceof MissingError) return skipped(error.message);
     throw error;
@@ -46,7 +46,7 @@ async function attempt(check: Check, examination: Examination): Promise<Outcome>
 }
 
 export async function doctor(client: KubeClient, options: DoctorOptions): Promise<Diagnosis> {
-  const examination: Examination = {
+  const context: CheckContext = {
     ...options,
     client,
     installation: findInstallation(client),
@@ -55,9 +55,9 @@ export async function doctor(client: KubeClient, options: DoctorOptions): Promis
 
   const checks: Diagnosis['checks'] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
-    const outcome =
-      checks[0]?.status === 'failed' ? skipped('the cluster cannot be asked') : await attempt(check, examination);
-    checks.push({ name, ...outcome, detail: clip(outcome.detail, 1000) });
+    const result =
+      checks[0]?.status === 'failed' ? skipped('the cluster cannot be reached') : await attempt(check, context);
+    checks.push({ name, ...result, detail: clip(result.detail, 1000) });
   }
   return { server: client.server, firstBroken: checks.find(({ status }) => status === 'failed')?.name ?? null, checks };
 }

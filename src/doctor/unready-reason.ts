@@ -6,18 +6,18 @@ import type { ContainerStatus, ServerPod } from '../cluster/objects.ts';
 import { askReplica } from '../cluster/replica.ts';
 import type { KubeClient } from '../kube/client.ts';
 
-export interface Ailment {
+export interface UnreadyReason {
   detail: string;
   fix: string;
 }
 
-/** Why a container does not run, in its own last words where it left any. */
+/** Why a container does not run, with its termination message if it has one. */
 function whyStopped({ state, lastState }: ContainerStatus): string[] {
   const stopped = state?.waiting ?? state?.terminated;
   const log = (state?.terminated ?? lastState?.terminated)?.message?.trim().split('\n') ?? [];
-  // The log mixes standard output and standard error in no sure order.
-  const lastWords = log.find((line) => /^podwire: |^[\w ]*error\b/i.test(line)) ?? log.at(-1);
-  return stopped ? [[stopped.reason, lastWords ?? stopped.message].filter(Boolean).join(': ')] : [];
+  // The log mixes standard output and standard error in any order.
+  const errorLine = log.find((line) => /^podwire: |^[\w ]*error\b/i.test(line)) ?? log.at(-1);
+  return stopped ? [[stopped.reason, errorLine ?? stopped.message].filter(Boolean).join(': ')] : [];
 }
 
 async function whyUnready(client: KubeClient, pod: ServerPod): Promise<string> {
@@ -30,10 +30,10 @@ async function whyUnready(client: KubeClient, pod: ServerPod): Promise<string> {
   );
 }
 
-export async function ailmentOf(client: KubeClient, pod: ServerPod, kubectl: Kubectl): Promise<Ailment> {
+export async function unreadyReason(client: KubeClient, pod: ServerPod, kubectl: Kubectl): Promise<UnreadyReason> {
   const { name, namespace } = pod.metadata;
   return {
     detail: `${name} is not ready (${await whyUnready(client, pod)})`,
-    fix: `mend that cause; for more: ${kubectl('-n', namespace ?? '', 'describe', `pod/${name}`)}`,
+    fix: `fix that cause; for more: ${kubectl('-n', namespace ?? '', 'describe', `pod/${name}`)}`,
   };
 }

@@ -103,7 +103,7 @@ describe('with self-managed certificates and node facts', () => {
     expect(await doctor(...flags)).toMatchObject(broken('cluster', /log in again/));
   });
 
-  test('checks that the user has no right to make are shown as not made', async () => {
+  test('checks that the user has no right to run are shown as skipped', async () => {
     await kubectl(
       'create',
       'rolebinding',
@@ -210,7 +210,7 @@ describe('with self-managed certificates and node facts', () => {
     await expect.poll(doctor, SOON).toMatchObject(broken('endpoints', words));
   });
 
-  test('no replicas, and what only a replica would mend', async () => {
+  test('no replicas, and what only a replica would repair', async () => {
     await scaleToZero();
     await expect
       .poll(doctor, SOON)
@@ -220,7 +220,7 @@ describe('with self-managed certificates and node facts', () => {
     await api.patch(`${WEBHOOKS}/podwire`, [{ op: 'remove', path: '/webhooks/0/clientConfig/caBundle' }], {
       type: 'json',
     });
-    expect((await doctor())['ca-bundle']).toMatch(/^failed: .* holds no certificate; a running replica mends this/);
+    expect((await doctor())['ca-bundle']).toMatch(/^failed: .* holds no certificate; a running replica repairs this/);
   });
 
   test('a replica that cannot start', async () => {

@@ -6,7 +6,7 @@ import { DAY, signedPair } from '../support/authority.ts';
 import { installedCluster, ON, WEBHOOKS } from '../support/fake-cluster.ts';
 import { podwire } from '../support/program.ts';
 
-async function examine({ api }, options = {}) {
+async function diagnose({ api }, options = {}) {
   const { firstBroken, checks } = await doctor(api.client, { kubectl: kubectlFor({}), now: Date.now(), ...options });
   return {
     firstBroken,
@@ -14,7 +14,7 @@ async function examine({ api }, options = {}) {
   };
 }
 
-const trials = ({ api }) => api.requests.filter(({ method }) => method !== 'GET');
+const dryRuns = ({ api }) => api.requests.filter(({ method }) => method !== 'GET');
 
 test('finds an installation under any name and namespace, and writes nothing', async () => {
   const cluster = await installedCluster();
@@ -23,7 +23,7 @@ test('finds an installation under any name and namespace, and writes nothing', a
   expect(stdout).toContain('the Service platform/wire has 1 ready endpoint\n');
   expect(stdout).toContain('1 namespace opted in: shop\n');
   expect(status).toBe(0);
-  expect(trials(cluster).map(({ path, query }) => [path, query])).toEqual([
+  expect(dryRuns(cluster).map(({ path, query }) => [path, query])).toEqual([
     ['/api/v1/namespaces/shop/pods', { dryRun: 'All' }],
   ]);
 });
@@ -52,8 +52,8 @@ test.each([
   [/admissionregistration/, ['webhook', 'endpoints', 'ca-bundle']],
   [/namespaces$/, ['namespaces', 'labels']],
   [/shop\/pods/, ['dry-run']],
-])('without the right to %s, only %j are not made', async (forbidden, names) => {
-  const result = await examine(Object.assign(await installedCluster(), { forbidden }));
+])('without the right to %s, only %j are skipped', async (forbidden, names) => {
+  const result = await diagnose(Object.assign(await installedCluster(), { forbidden }));
   const notOk = Object.entries(result).filter(([, said]) => said && !said.startsWith('ok'));
   expect(notOk).toEqual(names.map((name) => [name, expect.stringMatching(/^skipped: .*403/)]));
 });
@@ -65,7 +65,7 @@ test("a pod that another webhook refuses is not podwire's fault", async () => {
     code: 400,
     message: 'admission webhook "policy.example.com" denied the request',
   });
-  expect(await examine(cluster)).toMatchObject({
+  expect(await diagnose(cluster)).toMatchObject({
     firstBroken: null,
     'dry-run': expect.stringMatching(/^skipped: .*policy/),
   });
@@ -74,14 +74,14 @@ test("a pod that another webhook refuses is not podwire's fault", async () => {
 test('with -A a pod is tried in every opted-in namespace', async () => {
   const cluster = await installedCluster();
   for (const name of ['bank', 'excluded']) cluster.namespace(name);
-  expect((await examine(cluster, { allNamespaces: true }))['dry-run']).toMatch(/^ok: .* each of 2 namespaces/);
+  expect((await diagnose(cluster, { allNamespaces: true }))['dry-run']).toMatch(/^ok: .* each of 2 namespaces/);
 });
 
 test('where no namespace is opted in, a pod with its own label is tried', async () => {
   const cluster = await installedCluster();
   cluster.namespace('shop', {});
-  expect(await examine(cluster)).toMatchObject({ firstBroken: null, namespaces: expect.stringMatching(/^warning/) });
-  expect(trials(cluster)[0].body.metadata.labels).toEqual(ON);
+  expect(await diagnose(cluster)).toMatchObject({ firstBroken: null, namespaces: expect.stringMatching(/^warning/) });
+  expect(dryRuns(cluster)[0].body.metadata.labels).toEqual(ON);
 });
 
 test.each([
@@ -93,7 +93,7 @@ test.each([
 ])('a namespace labelled %s is told to use %s', async (value, meant) => {
   const cluster = await installedCluster();
   cluster.namespace('odd', { 'podwire.io/inject': value });
-  expect((await examine(cluster)).labels).toContain(
+  expect((await diagnose(cluster)).labels).toContain(
     `kubectl label namespace odd podwire.io/inject=${meant} --overwrite`,
   );
 });
@@ -103,30 +103,30 @@ test('a pod that says no in its own words is fine', async () => {
   cluster.api.put('/api/v1/pods', {
     metadata: { namespace: 'shop', name: 'a', labels: { 'podwire.io/inject': 'off' } },
   });
-  expect((await examine(cluster)).labels).toMatch(/^ok/);
+  expect((await diagnose(cluster)).labels).toMatch(/^ok/);
 });
 
 test('a second cluster domain is broken only until CoreDNS serves it', async () => {
   const cluster = await installedCluster({ config: 'clusterDomain: corp.internal' });
-  expect((await examine(cluster)).firstBroken).toBe('cluster-domain');
+  expect((await diagnose(cluster)).firstBroken).toBe('cluster-domain');
   const Corefile = '.:53 {\n  kubernetes cluster.local corp.internal. in-addr.arpa {\n  }\n}';
   cluster.api.put('/api/v1/configmaps', {
     metadata: { namespace: 'kube-system', name: 'coredns' },
     data: { Corefile },
   });
-  expect((await examine(cluster)).firstBroken).toBeNull();
+  expect((await diagnose(cluster)).firstBroken).toBeNull();
 });
 
 test("a domain that podwire's resolv.conf cannot confirm is a warning", async () => {
-  expect((await examine(await installedCluster({ domain: '' })))['cluster-domain']).toMatch(/^warning: .*dnsPolicy/);
+  expect((await diagnose(await installedCluster({ domain: '' })))['cluster-domain']).toMatch(/^warning: .*dnsPolicy/);
 });
 
 test('a bundle may hold other CAs, but its own must not have expired', async () => {
   const cluster = await installedCluster();
   const bundle = (await signedPair(['other'])).authority.cert.concat('\n', cluster.pair.authority.cert);
   cluster.change(`${WEBHOOKS}/zz-wire`, ({ webhooks }) => (webhooks[0].clientConfig.caBundle = btoa(bundle)));
-  expect((await examine(cluster)).firstBroken).toBeNull();
-  expect((await examine(cluster, { now: Date.now() + 5000 * DAY }))['ca-bundle']).toMatch(
+  expect((await diagnose(cluster)).firstBroken).toBeNull();
+  expect((await diagnose(cluster, { now: Date.now() + 5000 * DAY }))['ca-bundle']).toMatch(
     /^failed: .*only an expired CA/,
   );
 });
@@ -137,7 +137,7 @@ test('with cert-manager, the fix for an empty caBundle names it', async () => {
     object.metadata.annotations = { 'cert-manager.io/inject-ca-from': 'platform/wire' };
     delete object.webhooks[1].clientConfig.caBundle;
   });
-  expect((await examine(cluster))['ca-bundle']).toMatch(/^failed: the caBundle of pod.mutate.podwire.io .*cainjector/);
+  expect((await diagnose(cluster))['ca-bundle']).toMatch(/^failed: the caBundle of pod.mutate.podwire.io .*cainjector/);
 });
 
 test('one replica that is not ready, beside one that is, is a warning with its cause', async () => {
@@ -145,7 +145,7 @@ test('one replica that is not ready, beside one that is, is a warning with its c
   const { metadata, spec } = cluster.api.get('/api/v1/namespaces/platform/pods/wire-1');
   const conditions = [{ type: 'PodScheduled', status: 'False', message: 'no free ports' }];
   cluster.api.put('/api/v1/pods', { metadata: { ...metadata, name: 'wire-2' }, spec, status: { conditions } });
-  expect((await examine(cluster)).endpoints).toMatch(
+  expect((await diagnose(cluster)).endpoints).toMatch(
     /^warning: .*wire-2 is not ready \(not scheduled: no free ports\)/,
   );
 });
@@ -155,13 +155,13 @@ test('a replica that crashes is quoted by its error, wherever in its log that st
   const lastState = { terminated: { message: '{"msg":"first"}\npodwire: cannot read the key\n{"msg":"last"}\n' } };
   const status = { containerStatuses: [{ state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState }] };
   cluster.change('/api/v1/namespaces/platform/pods/wire-1', (pod) => (pod.status = status));
-  expect((await examine(cluster)).endpoints).toContain('(CrashLoopBackOff: podwire: cannot read the key)');
+  expect((await diagnose(cluster)).endpoints).toContain('(CrashLoopBackOff: podwire: cannot read the key)');
 });
 
 test('a second webhook configuration is a warning', async () => {
   const cluster = await installedCluster();
   cluster.change(`${WEBHOOKS}/zz-wire`, ({ metadata }) => (metadata.name = 'copy'));
-  expect((await examine(cluster)).webhook).toMatch(/^warning: both zz-wire and copy/);
+  expect((await diagnose(cluster)).webhook).toMatch(/^warning: both zz-wire and copy/);
 });
 
 test('node facts are not judged while a replica still has the older configuration', async () => {
@@ -177,7 +177,7 @@ test('node facts are not judged while a replica still has the older configuratio
       clientConfig: { ...clientConfig, service: { ...clientConfig.service, path: '/bind' } },
     });
   });
-  expect(await examine(cluster)).toMatchObject({
+  expect(await diagnose(cluster)).toMatchObject({
     firstBroken: 'configuration',
     'node-facts': expect.stringMatching(/^skipped: a replica has not loaded/),
   });
@@ -188,16 +188,16 @@ test('with podwire turned off, the certificate is not blamed', async () => {
   cluster.api.put(WEBHOOKS.replace('mutating', 'validating'), cluster.api.get(`${WEBHOOKS}/zz-wire`));
   cluster.api.remove(`${WEBHOOKS}/zz-wire`);
   cluster.api.remove('/api/v1/namespaces/platform/secrets/wire-tls');
-  expect(await examine(cluster)).toMatchObject({
+  expect(await diagnose(cluster)).toMatchObject({
     firstBroken: 'webhook',
     'ca-bundle': expect.stringMatching(/^skipped/),
   });
 });
 
-test('in a namespace that is not opted in, the trial pod is said to have opted in itself', async () => {
+test('in a namespace that is not opted in, the dry-run pod is said to have opted in itself', async () => {
   const cluster = await installedCluster();
   cluster.namespace('plain', {});
-  expect((await examine(cluster, { namespace: 'plain' }))['dry-run']).toContain('that opts in by its own label');
+  expect((await diagnose(cluster, { namespace: 'plain' }))['dry-run']).toContain('that opts in by its own label');
 });
 
 test.each([
@@ -220,5 +220,5 @@ test.each([
     const name = `register-${index}`;
     cluster.api.put('/api/v1/pods', { metadata: { ...metadata, name, labels }, spec, status: ready ? status : stuck });
   }
-  expect(await examine(cluster)).toMatchObject({ firstBroken, registrar: expect.stringMatching(said) });
+  expect(await diagnose(cluster)).toMatchObject({ firstBroken, registrar: expect.stringMatching(said) });
 });

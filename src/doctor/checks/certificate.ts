@@ -6,7 +6,7 @@ import { listAll, unless, type WebhookConfiguration } from '../../cluster/object
 import { KubeError, path } from '../../kube/client.ts';
 import type { StringMap } from '../../pod/schema.ts';
 import { certificatesIn, isSignedBy, validityOf } from '../../tls/pair.ts';
-import { type Check, type Examination, failed, ok, onServer, skipped, warned } from '../check.ts';
+import { type CheckContext, type DoctorCheck, failed, ok, onDeployment, skipped, warned } from '../check.ts';
 
 const DAY = 86_400_000;
 
@@ -16,8 +16,8 @@ const SOON = 7 * DAY;
 const certificatesFrom = (base64: string | null | undefined): string[] =>
   certificatesIn(Buffer.from(base64 ?? '', 'base64').toString());
 
-/** The certificate, and after it any between it and its CA. */
-async function storedChain({ client, installation }: Examination): Promise<{ secret: string; chain: string[] }> {
+/** The serving certificate, followed by any intermediates. */
+async function storedChain({ client, installation }: CheckContext): Promise<{ secret: string; chain: string[] }> {
   const { namespace, spec } = await installation.server();
   const file = volumeOf(spec, flagOf(spec, 'tls-cert') ?? '');
   const name = flagOf(spec, 'tls-secret') ?? file.secret?.secretName;
@@ -27,45 +27,46 @@ async function storedChain({ client, installation }: Examination): Promise<{ sec
   return { secret: `the Secret ${namespace}/${name}`, chain: certificatesFrom(data?.[file.key || 'tls.crt']) };
 }
 
-/** The certificates of the bundle that vouch for a chain. */
-function anchorsOf([first, ...rest]: string[], bundle: string[]): string[] {
+/** The certificates of the bundle that the chain leads to. */
+function trustedRoots([first, ...rest]: string[], bundle: string[]): string[] {
   if (first === undefined) return [];
-  const anchors = bundle.filter((authority) => authority === first || isSignedBy(first, authority));
-  return anchors.length === 0 && rest[0] && isSignedBy(first, rest[0]) ? anchorsOf(rest, bundle) : anchors;
+  const roots = bundle.filter((authority) => authority === first || isSignedBy(first, authority));
+  return roots.length === 0 && rest[0] && isSignedBy(first, rest[0]) ? trustedRoots(rest, bundle) : roots;
 }
 
-/** Who has to mend the certificates depends on who keeps them. */
-async function mending(examination: Examination, byHand: string): Promise<string> {
-  if (flagOf((await examination.installation.server()).spec, 'tls-secret')) {
-    return `a running replica mends this within seconds; if it stays, see why: ${await onServer(examination, 'logs')}`;
+/** The fix depends on who manages the certificates. */
+async function certificateFix(context: CheckContext, byHand: string): Promise<string> {
+  if (flagOf((await context.installation.server()).spec, 'tls-secret')) {
+    return `a running replica repairs this within seconds; if it stays, see why: ${await onDeployment(context, 'logs')}`;
   }
-  const [configuration] = (await unless([403], examination.installation.webhookConfigurations())) ?? [];
+  const [configuration] = (await unless([403], context.installation.webhookConfigurations())) ?? [];
   return configuration?.metadata.annotations?.['cert-manager.io/inject-ca-from']
-    ? `check that cert-manager and its cainjector run: ${examination.kubectl('get', 'certificates', '-A')}`
+    ? `check that cert-manager and its cainjector run: ${context.kubectl('get', 'certificates', '-A')}`
     : byHand;
 }
 
 const NEW_PAIR = 'put a new tls.crt and tls.key in the Secret; podwire reloads them';
 const NEW_BUNDLE = "set the chart's certificates.caBundle to the CA that signed the certificate, and upgrade";
 
-export const caBundle: Check = async (examination) => {
-  const { client, installation, now } = examination;
+export const caBundle: DoctorCheck = async (context) => {
+  const { client, installation, now } = context;
   const validating = listAll<WebhookConfiguration>(
     client,
     '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations',
   );
   const others = ((await unless([403], validating)) ?? []).filter(isPodwires);
   const mutating = await installation.webhookConfigurations();
-  // A self-managed Secret goes with that configuration, and nothing mends it until that is back.
+  // A self-managed Secret goes with that configuration, and nothing recreates it until that is back.
   if (mutating.length === 0) throw new MissingError('there is no webhook configuration');
   const entries = [...mutating, ...others].flatMap(({ webhooks }) => webhooks ?? []);
   if (entries.some(({ clientConfig }) => !clientConfig.service)) return skipped('the webhook is called by URL');
 
   const empty = entries.find(({ clientConfig }) => certificatesFrom(clientConfig.caBundle).length === 0);
   if (empty)
-    return failed(`the caBundle of ${empty.name} holds no certificate`, await mending(examination, NEW_BUNDLE));
-  const { secret, chain } = await storedChain(examination);
-  if (!chain[0]) return failed(`${secret} is missing, or holds no certificate`, await mending(examination, NEW_PAIR));
+    return failed(`the caBundle of ${empty.name} holds no certificate`, await certificateFix(context, NEW_BUNDLE));
+  const { secret, chain } = await storedChain(context);
+  if (!chain[0])
+    return failed(`${secret} is missing, or holds no certificate`, await certificateFix(context, NEW_PAIR));
 
   for (const { name, clientConfig } of entries) {
     const host = `${clientConfig.service?.name}.${clientConfig.service?.namespace}.svc`;
@@ -73,39 +74,39 @@ export const caBundle: Check = async (examination) => {
     if (!new X509Certificate(chain[0]).checkHost(host, { subject: 'never' })) {
       return failed(
         `the certificate in ${secret} has no subjectAltName for ${host}`,
-        await mending(examination, NEW_PAIR),
+        await certificateFix(context, NEW_PAIR),
       );
     }
-    const anchors = anchorsOf(chain, certificatesFrom(clientConfig.caBundle));
-    if (!anchors.some((anchor) => validityOf(anchor).to > now)) {
-      const fault = anchors.length > 0 ? 'has only an expired CA for' : 'did not sign';
+    const roots = trustedRoots(chain, certificatesFrom(clientConfig.caBundle));
+    if (!roots.some((root) => validityOf(root).to > now)) {
+      const fault = roots.length > 0 ? 'has only an expired CA for' : 'did not sign';
       return failed(
         `the caBundle of ${name} ${fault} the certificate in ${secret}`,
-        await mending(examination, NEW_BUNDLE),
+        await certificateFix(context, NEW_BUNDLE),
       );
     }
   }
   return ok(`every entry trusts the certificate in ${secret}`);
 };
 
-/** When the certificates end: those that the replicas serve, or else the Secret's. */
-async function ends(examination: Examination): Promise<number[]> {
+/** The expiry of the certificates that the replicas serve, or else of those in the Secret. */
+async function expiryTimes(context: CheckContext): Promise<number[]> {
   try {
-    const replicas = await examination.installation.replicas();
+    const replicas = await context.installation.replicas();
     return replicas.flatMap(({ samples }) =>
       samples('podwire_certificate_expiry_timestamp_seconds').map(({ value }) => value * 1000),
     );
   } catch (error) {
     if (!(error instanceof KubeError || error instanceof MissingError)) throw error;
-    return (await storedChain(examination)).chain.map((certificate) => validityOf(certificate).to);
+    return (await storedChain(context)).chain.map((certificate) => validityOf(certificate).to);
   }
 }
 
-export const expiry: Check = async (examination) => {
-  const end = Math.min(...(await ends(examination)));
+export const expiry: DoctorCheck = async (context) => {
+  const end = Math.min(...(await expiryTimes(context)));
   if (!Number.isFinite(end)) throw new MissingError('there is no certificate');
-  const [left, date] = [end - examination.now, new Date(end).toISOString().replace('.000', '')];
-  if (left <= 0) return failed(`the certificate expired at ${date}`, await mending(examination, NEW_PAIR));
-  if (left < SOON) return warned(`the certificate expires soon, at ${date}`, await mending(examination, NEW_PAIR));
+  const [left, date] = [end - context.now, new Date(end).toISOString().replace('.000', '')];
+  if (left <= 0) return failed(`the certificate expired at ${date}`, await certificateFix(context, NEW_PAIR));
+  if (left < SOON) return warned(`the certificate expires soon, at ${date}`, await certificateFix(context, NEW_PAIR));
   return ok(`the certificate is valid for ${counted(Math.floor(left / DAY), 'more day')}`);
 };

@@ -8,7 +8,7 @@ import { unless } from '../../cluster/objects.ts';
 import { loadedHash, resolverOf } from '../../cluster/replica.ts';
 import { allProfiles, type Config, parseConfig } from '../../config/config.ts';
 import type { Resolver } from '../../pod/resolv-conf.ts';
-import { type Check, failed, ok, onServer, REINSTALL, warned } from '../check.ts';
+import { type DoctorCheck, failed, ok, onDeployment, REINSTALL, warned } from '../check.ts';
 
 /** For the checks after `configuration`, which has already said what is wrong with a bad one. */
 export async function usableConfig(installation: Installation, resolver?: Resolver): Promise<Config> {
@@ -20,8 +20,8 @@ export async function usableConfig(installation: Installation, resolver?: Resolv
   }
 }
 
-export const configuration: Check = async (examination) => {
-  const { installation } = examination;
+export const configuration: DoctorCheck = async (context) => {
+  const { installation } = context;
   const file = await unless([404], installation.configFile());
   if (!file) return failed("podwire's ConfigMap is gone, so no new replica can start", REINSTALL);
   let config: Config;
@@ -39,7 +39,7 @@ export const configuration: Check = async (examination) => {
   if (behind.length > 0) {
     return failed(
       `${file.name} (${hash}) is not what is loaded in ${someOf(behind.map(({ name }) => name))}`,
-      `a change takes a minute or two to reach a pod; if this stays: ${await onServer(examination, 'rollout', 'restart')}`,
+      `a change takes a minute or two to reach a pod; if this stays: ${await onDeployment(context, 'rollout', 'restart')}`,
     );
   }
   return ok(
@@ -47,7 +47,7 @@ export const configuration: Check = async (examination) => {
   );
 };
 
-export const clusterDomain: Check = async ({ installation }) => {
+export const clusterDomain: DoctorCheck = async ({ installation }) => {
   const [resolver] = (await installation.replicas()).map(resolverOf);
   const kubelets = resolver?.clusterDomain;
   const used = new Set(allProfiles(await usableConfig(installation, resolver)).map((profile) => profile.clusterDomain));

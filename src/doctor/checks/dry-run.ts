@@ -3,19 +3,19 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { counted, someOf } from '../../base/text.ts';
-import { OPT_IN_LABEL, selectionBy, selectionOf } from '../../cluster/installation.ts';
 import { unless } from '../../cluster/objects.ts';
 import { loadedHash, type Replica, readReplica } from '../../cluster/replica.ts';
+import { OPT_IN_LABEL, selectionBy, selectionOf } from '../../cluster/selection.ts';
 import { allProfiles, profileFor } from '../../config/config.ts';
 import { hasStatus, KubeError, path } from '../../kube/client.ts';
 import type { Pod } from '../../pod/schema.ts';
 import {
-  type Check,
-  type Examination,
+  type CheckContext,
+  type CheckResult,
+  type DoctorCheck,
   failed,
-  type Outcome,
   ok,
-  onServer,
+  onDeployment,
   REINSTALL,
   skipped,
   warned,
@@ -37,7 +37,7 @@ const adviceOn = (message: string): string =>
       : `if nothing above is broken, ${UNREACHABLE}`;
 
 /** It passes the restricted Pod Security level, and a quota that asks for limits. */
-function trialPod(image: string, labels: object, ndots: string): object {
+function dryRunPod(image: string, labels: object, ndots: string): object {
   const amounts = { cpu: '100m', memory: '64Mi' };
   const securityContext = {
     allowPrivilegeEscalation: false,
@@ -53,11 +53,11 @@ function trialPod(image: string, labels: object, ndots: string): object {
   };
 }
 
-async function tryPod({ client, installation }: Examination, namespace: string, labels: object): Promise<Outcome> {
+async function tryPod({ client, installation }: CheckContext, namespace: string, labels: object): Promise<CheckResult> {
   const image = (await unless([403], installation.deployment()))?.spec.template.spec.containers[0]?.image ?? 'podwire';
   const warnings: string[] = [];
   const create = (ndots: string): Promise<Pod> =>
-    client.create(path`/api/v1/namespaces/${namespace}/pods`, trialPod(image, labels, ndots), {
+    client.create(path`/api/v1/namespaces/${namespace}/pods`, dryRunPod(image, labels, ndots), {
       query,
       onWarning: (text) => warnings.push(text),
     });
@@ -87,30 +87,31 @@ async function tryPod({ client, installation }: Examination, namespace: string, 
   );
 }
 
-export const dryRun: Check = async (examination) => {
-  const { client, namespace, allNamespaces } = examination;
-  const all = await unless([403], examination.namespaces());
-  if (!all) return tryPod(examination, namespace ?? client.namespace, OPT_IN_LABEL);
+export const dryRun: DoctorCheck = async (context) => {
+  const { client, namespace, allNamespaces } = context;
+  const all = await unless([403], context.namespaces());
+  if (!all) return tryPod(context, namespace ?? client.namespace, OPT_IN_LABEL);
 
-  const selected = await selectionOf(examination.installation);
+  const selected = await selectionOf(context.installation);
   const isPreferred = (name: string): number => Number(name === client.namespace);
-  const takers = (labels: Record<string, string | undefined>): string[] =>
+  const selectedNamespaces = (labels: Record<string, string | undefined>): string[] =>
     all
       .filter((one) => !one.metadata.deletionTimestamp && selected(one, labels))
       .map(({ metadata }) => metadata.name)
       .sort((a, b) => isPreferred(b) - isPreferred(a));
-  const optedIn = takers({});
-  const [labels, names] = optedIn.length > 0 ? [{}, optedIn] : [OPT_IN_LABEL, takers(OPT_IN_LABEL).slice(0, 1)];
+  const optedIn = selectedNamespaces({});
+  const [labels, names] =
+    optedIn.length > 0 ? [{}, optedIn] : [OPT_IN_LABEL, selectedNamespaces(OPT_IN_LABEL).slice(0, 1)];
 
-  const outcomes: Outcome[] = [];
+  const results: CheckResult[] = [];
   for (const name of allNamespaces ? names : names.slice(0, 1)) {
-    const outcome = await tryPod(examination, name, labels);
-    if (outcome.status === 'failed') return outcome;
-    outcomes.push(outcome);
+    const result = await tryPod(context, name, labels);
+    if (result.status === 'failed') return result;
+    results.push(result);
   }
-  const worst = outcomes.find(({ status }) => status !== 'ok');
-  if (worst || outcomes.length < 2) return worst ?? outcomes[0] ?? skipped('the selectors take no pod here');
-  return ok(`a pod comes back wired in each of ${counted(outcomes.length, 'namespace')}`);
+  const worst = results.find(({ status }) => status !== 'ok');
+  if (worst || results.length < 2) return worst ?? results[0] ?? skipped('the selectors take no pod here');
+  return ok(`a pod comes back wired in each of ${counted(results.length, 'namespace')}`);
 };
 
 const bindingsAnswered = (replicas: Replica[]): number =>
@@ -120,7 +121,7 @@ const bindingsAnswered = (replicas: Replica[]): number =>
     .reduce((sum, { value }) => sum + value, 0);
 
 /** A Binding's answer does not show what a webhook did, and `/bind` fails open, so the replicas' counts must tell. */
-async function tryBinding({ client }: Examination, namespace: string, replicas: Replica[]): Promise<Outcome> {
+async function tryBinding({ client }: CheckContext, namespace: string, replicas: Replica[]): Promise<CheckResult> {
   // Admission comes before the pod is looked up, so it need not exist.
   const name = `podwire-doctor-${randomUUID()}`;
   const binding = {
@@ -144,8 +145,8 @@ async function tryBinding({ client }: Examination, namespace: string, replicas: 
   );
 }
 
-export const nodeFacts: Check = async (examination) => {
-  const { installation } = examination;
+export const nodeFacts: DoctorCheck = async (context) => {
+  const { installation } = context;
   const config = await usableConfig(installation);
   if (!allProfiles(config).some((profile) => profile.nodeFacts.enabled)) return ok('off');
   const entries = await installation.entries('/bind');
@@ -159,17 +160,18 @@ export const nodeFacts: Check = async (examination) => {
   const hash = shortHash((await installation.configFile()).bytes);
   if (replicas.some((replica) => loadedHash(replica) !== hash))
     return skipped('a replica has not loaded this configuration yet');
-  const blind = replicas.filter(({ samples }) => samples('podwire_nodes_synced')[0]?.value !== 1);
-  if (blind.length > 0) {
+  const unsynced = replicas.filter(({ samples }) => samples('podwire_nodes_synced')[0]?.value !== 1);
+  if (unsynced.length > 0) {
     return failed(
-      `the Nodes cannot be watched by ${someOf(blind.map(({ name }) => name))}`,
-      `podwire needs the right to list and watch them: ${REINSTALL}; for the cause: ${await onServer(examination, 'logs')}`,
+      `the Nodes cannot be watched by ${someOf(unsynced.map(({ name }) => name))}`,
+      `podwire needs the right to list and watch them: ${REINSTALL}; for the cause: ${await onDeployment(context, 'logs')}`,
     );
   }
   const served = selectionBy(entries);
-  const taker = (await examination.namespaces()).find(
+  const selectedNamespace = (await context.namespaces()).find(
     (one) => served(one) && profileFor(config, one.metadata.name).nodeFacts.enabled,
   );
-  if (!taker) return skipped('no namespace here is both opted in and given node facts, so no binding can be tried');
-  return tryBinding(examination, taker.metadata.name, replicas);
+  if (!selectedNamespace)
+    return skipped('no namespace here is both opted in and given node facts, so no binding can be tried');
+  return tryBinding(context, selectedNamespace.metadata.name, replicas);
 };

@@ -5,10 +5,10 @@ import { MissingError } from '../../cluster/installation.ts';
 import { listAll, unless } from '../../cluster/objects.ts';
 import { hasStatus, KubeError, path } from '../../kube/client.ts';
 import { isReady } from '../../pod/status.ts';
-import { type Check, type Examination, failed, ok, onServer, REINSTALL, skipped, warned } from '../check.ts';
-import { type Ailment, ailmentOf } from '../unready-reason.ts';
+import { type CheckContext, type DoctorCheck, failed, ok, onDeployment, REINSTALL, skipped, warned } from '../check.ts';
+import { type UnreadyReason, unreadyReason } from '../unready-reason.ts';
 
-export const cluster: Check = async ({ client, kubectl }) => {
+export const cluster: DoctorCheck = async ({ client, kubectl }) => {
   try {
     const version = await unless([403], client.get<{ gitVersion?: string }>('/version', { timeoutMs: 10_000 }));
     return ok(`${client.server} answers${version?.gitVersion ? `, with Kubernetes ${version.gitVersion}` : ''}`);
@@ -23,7 +23,7 @@ export const cluster: Check = async ({ client, kubectl }) => {
   }
 };
 
-export const webhook: Check = async ({ installation, kubectl }) => {
+export const webhook: DoctorCheck = async ({ installation, kubectl }) => {
   const [first, second] = await installation.webhookConfigurations();
   if (!first) {
     const deployment = await unless([403], installation.deployment());
@@ -49,23 +49,23 @@ export const webhook: Check = async ({ installation, kubectl }) => {
 };
 
 /** What is wrong with the replicas, if anything is. */
-async function ailment(examination: Examination): Promise<Ailment | undefined> {
-  const { client, installation, kubectl } = examination;
+async function replicaProblem(context: CheckContext): Promise<UnreadyReason | undefined> {
+  const { client, installation, kubectl } = context;
   const deployment = await installation.deployment();
   if (!deployment) return { detail: "podwire's Deployment is gone", fix: REINSTALL };
   if (deployment.spec.replicas === 0) {
-    return { detail: 'podwire is scaled to 0', fix: await onServer(examination, 'scale', '--replicas=2') };
+    return { detail: 'podwire is scaled to 0', fix: await onDeployment(context, 'scale', '--replicas=2') };
   }
   const pods = await installation.pods();
   const pod = pods.find((one) => !isReady(one));
-  if (pod) return ailmentOf(client, pod, kubectl);
+  if (pod) return unreadyReason(client, pod, kubectl);
   if (pods.length > 0) return undefined;
   const refusal = deployment.status?.conditions?.find(({ type }) => type === 'ReplicaFailure')?.message;
-  return { detail: refusal ?? 'podwire has no pods', fix: `see why: ${await onServer(examination, 'describe')}` };
+  return { detail: refusal ?? 'podwire has no pods', fix: `see why: ${await onDeployment(context, 'describe')}` };
 }
 
-export const endpoints: Check = async (examination) => {
-  const { client, installation } = examination;
+export const endpoints: DoctorCheck = async (context) => {
+  const { client, installation } = context;
   const [entry] = await installation.entries('/mutate');
   if (!entry) throw new MissingError('there is no webhook entry');
   if (!entry.clientConfig.service) return skipped('the webhook is called by URL');
@@ -86,7 +86,7 @@ export const endpoints: Check = async (examination) => {
   const count = new Set(ready.map((endpoint) => endpoint.targetRef?.name ?? endpoint)).size;
   const detail = `${title} has ${count > 0 ? counted(count, 'ready endpoint') : 'no ready endpoint'}`;
 
-  const cause = await unless([403], ailment(examination));
+  const cause = await unless([403], replicaProblem(context));
   if (cause) return (count > 0 ? warned : failed)(`${detail}: ${cause.detail}`, cause.fix);
   return count > 0
     ? ok(detail)
