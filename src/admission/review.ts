@@ -21,7 +21,7 @@ export interface ReviewRequest {
   object: unknown;
 }
 
-/** What podwire made of a request. It allows every one. */
+/** The answer to a request. podwire allows every one. */
 export interface Verdict {
   /** `observed` would have been `changed`; `ignored` is a request that the route is not for. */
   result: 'changed' | 'observed' | 'unchanged' | 'ignored';
@@ -34,7 +34,7 @@ export interface Verdict {
 
 export const IGNORED: Verdict = { result: 'ignored', operations: [], warnings: [], decisions: [] };
 
-/** There is no answer yet, but there soon will be. */
+/** Asks the API server to repeat the call shortly. */
 export class TryAgainError extends Error {}
 
 const optionalText = z.nullish(z.string());
@@ -56,7 +56,7 @@ const asRequest = shapeCheck(
 /** Where a review holds its object, for messages about it. */
 export const OBJECT = ['request', 'object'];
 
-/** Throws an InputError that says why a body is no review. */
+/** Throws an InputError that says why a body is not a valid review. */
 export function readReview(body: unknown): ReviewRequest {
   if (!isRecord(body) || body.kind !== 'AdmissionReview') throw new InputError('the body is not an AdmissionReview');
   if (body.apiVersion !== API_VERSION) throw new InputError(`apiVersion must be ${API_VERSION}`);

@@ -24,7 +24,7 @@ export function summarize(
   { metadata: { name, labels = {} }, status }: Node,
   labelKeys: readonly string[],
 ): NodeSummary {
-  // Of a dual-stack node's addresses the first is the primary family's, as for NODE_IP.
+  // On a dual-stack node the first address is in the primary family, as NODE_IP is.
   const address = (type: string): string | undefined => status?.addresses?.find((one) => one.type === type)?.address;
   return {
     name,
@@ -43,19 +43,7 @@ function labelKeysOf(config: Config): string[] {
   return [...new Set(sources.flatMap(({ label }) => label ?? []))].sort();
 }
 
-const MANY_NODES = 500;
-
-/** Reading that many Nodes grows the heap by tens of megabytes, which V8 does not give back while it sits idle. */
-async function releaseMemory(): Promise<void> {
-  const { Session } = await import('node:inspector/promises');
-  // A session within the process opens no port.
-  const session = new Session();
-  session.connect();
-  await session.post('HeapProfiler.collectGarbage');
-  session.disconnect();
-}
-
-/** Watches only while the configuration has node facts on. No fault of the cluster's escapes it. */
+/** Watches only while the configuration has node facts on. Errors are logged, never thrown. */
 export class NodeCache implements NodeView {
   readonly #connect: () => Promise<KubeClient>;
   readonly #log: Log;
@@ -85,11 +73,11 @@ export class NodeCache implements NodeView {
     return this.#nodes?.healthy ?? false;
   }
 
-  /** Resolves once the Nodes are in, or are not needed, or there is no cluster to ask. */
+  /** Resolves once the Nodes are listed, or at once if they are not needed or there is no cluster. */
   async follow(config: Config): Promise<void> {
     const labelKeys = labelKeysOf(config);
     if (labelKeys.join() === this.#labelKeys.join()) return;
-    // What is held lacks the new labels, and a fact is better late than wrong.
+    // The cached Nodes lack the new labels, so they would give wrong facts.
     this.stop();
     this.#labelKeys = labelKeys;
     if (labelKeys.length === 0) return;
@@ -109,7 +97,6 @@ export class NodeCache implements NodeView {
       log,
     });
     await this.#nodes.whenSynced;
-    if (this.size >= MANY_NODES) await releaseMemory().catch(() => {});
   }
 
   stop(): void {

@@ -7,13 +7,13 @@ import { LimitError, type Limits } from './limits.ts';
 type Done = (error: Error | null, body?: unknown) => void;
 
 export function createBodyReader(limits: Limits): (request: IncomingMessage, done: Done) => void {
-  // Bytes that have come, not those announced: a client that only promises a large body holds nothing.
+  // Counts the bytes received, not Content-Length, so a client cannot reserve memory by announcing a large body.
   let inFlight = 0;
   const tooLarge = (): Error => new LimitError(413, `the body is larger than ${limits.bodyBytes} bytes`);
 
   return (request, done) => {
-    const announced = Number(request.headers['content-length']);
-    if (announced > limits.bodyBytes) return done(tooLarge());
+    const contentLength = Number(request.headers['content-length']);
+    if (contentLength > limits.bodyBytes) return done(tooLarge());
 
     const chunks: Buffer[] = [];
     let size = 0;
@@ -23,18 +23,18 @@ export function createBodyReader(limits: Limits): (request: IncomingMessage, don
       chunks.push(chunk);
       size += chunk.length;
       inFlight += chunk.length;
-      if (size === announced) return;
-      timer ??= setTimeout(() => finish(new LimitError(408, 'the body came too slowly')), limits.arrivalMs);
-      const room = size > limits.ordinaryBytes ? limits.largeBytesInFlight : limits.bytesInFlight;
+      if (size === contentLength) return;
+      timer ??= setTimeout(() => finish(new LimitError(408, 'the body came too slowly')), limits.bodyTimeoutMs);
+      const allowed = size > limits.smallBodyBytes ? limits.largeBytesInFlight : limits.bytesInFlight;
       if (size > limits.bodyBytes) finish(tooLarge());
-      else if (inFlight > room) finish(new LimitError(503, 'too many bytes are in flight'));
+      else if (inFlight > allowed) finish(new LimitError(503, 'too many bytes are in flight'));
     }
 
-    function finish(fault?: Error): void {
+    function finish(failure?: Error): void {
       clearTimeout(timer);
       request.off('data', onData).off('end', finish).off('error', onError);
       inFlight -= size;
-      if (fault) return done(fault);
+      if (failure) return done(failure);
       let body: unknown;
       try {
         body = parse(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks.splice(0), size), limits);
@@ -50,7 +50,7 @@ export function createBodyReader(limits: Limits): (request: IncomingMessage, don
 }
 
 function parse(bytes: Buffer, limits: Limits): unknown {
-  if (bytes.length > limits.ordinaryBytes) checkStructure(bytes, limits);
+  if (bytes.length > limits.smallBodyBytes) checkStructure(bytes, limits);
   try {
     return JSON.parse(bytes.toString());
   } catch (error) {
@@ -62,7 +62,7 @@ function parse(bytes: Buffer, limits: Limits): unknown {
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 
-/** Refuses, before any of it is built, a body that would take far more memory than its size. */
+/** Refuses a body that would take far more memory than its size, before it is parsed. */
 function checkStructure(bytes: Buffer, limits: Limits): void {
   let depth = 0;
   let values = 0;

@@ -5,15 +5,15 @@ const peerOf = (socket: Socket): string => `${socket.remoteAddress} ${socket.rem
 
 /**
  * Bounds the open connections by closing the oldest, since refusing new ones would let idle clients lock the API
- * server out. Those that have brought a review are counted apart, so that idle clients only push out each other.
- * Gives the function that marks a connection as having brought one.
+ * server out. Those that have sent a review are counted separately, so that idle clients only evict each other.
+ * Returns the function to call when a connection has sent a review.
  */
 export function limitConnections(server: Server, limit: number): (socket: Socket) => void {
-  const unproven = new Map<string, Socket>();
-  const proven = new Map<string, Socket>();
+  const unused = new Map<string, Socket>();
+  const used = new Map<string, Socket>();
   const marked = new WeakSet<Socket>();
 
-  function admit(group: Map<string, Socket>, peer: string, socket: Socket): void {
+  function track(group: Map<string, Socket>, peer: string, socket: Socket): void {
     group.set(peer, socket);
     for (const [oldestPeer, oldest] of group) {
       if (group.size <= limit) break;
@@ -24,9 +24,9 @@ export function limitConnections(server: Server, limit: number): (socket: Socket
 
   server.on('connection', (socket) => {
     const peer = peerOf(socket);
-    admit(unproven, peer, socket);
+    track(unused, peer, socket);
     socket.once('close', () => {
-      for (const group of [unproven, proven]) if (group.get(peer) === socket) group.delete(peer);
+      for (const group of [unused, used]) if (group.get(peer) === socket) group.delete(peer);
     });
   });
 
@@ -34,7 +34,7 @@ export function limitConnections(server: Server, limit: number): (socket: Socket
     if (marked.has(socket)) return;
     marked.add(socket);
     const peer = peerOf(socket);
-    const plain = unproven.get(peer);
-    if (plain && unproven.delete(peer)) admit(proven, peer, plain);
+    const plain = unused.get(peer);
+    if (plain && unused.delete(peer)) track(used, peer, plain);
   };
 }

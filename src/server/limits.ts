@@ -2,21 +2,22 @@ const MiB = 1024 * 1024;
 
 /** docs/security.md states these. */
 export const LIMITS = {
-  /** A request to the API server is at most 3 MiB, and a review can spell each byte of it with six. */
+  /** A request to the API server is at most 3 MiB, and a review can escape each byte of it as six. */
   bodyBytes: 20 * MiB,
-  /** A body up to this size is ordinary: it cannot cost much, whatever it holds. */
-  ordinaryBytes: 64 * 1024,
+  /** A body up to this size is cheap to parse, whatever it holds. */
+  smallBodyBytes: 64 * 1024,
   depth: 1000,
-  /** Parsed, a value takes up to 40 times the bytes that spell it. */
+  /** A parsed value takes up to 40 times the size of its JSON. */
   values: 1_000_000,
-  /** Of bodies that are still arriving. The difference is kept for ordinary ones. */
+  /** The total size of bodies that are still arriving. The last 8 MiB are reserved for small ones. */
   largeBytesInFlight: 40 * MiB,
   bytesInFlight: 48 * MiB,
-  /** For a TLS handshake, and for a body. The API server has given up by then. */
-  arrivalMs: 10_000,
+  /** The API server has given up after this long. */
+  handshakeTimeoutMs: 10_000,
+  bodyTimeoutMs: 10_000,
   /** The API server keeps an idle connection for 90 s, and does not retry a call on one that was dropped. */
-  idleMs: 120_000,
-  /** Of connections that have brought a review, and again of those that have not. */
+  idleTimeoutMs: 120_000,
+  /** Applies separately to connections that have sent a review and to those that have not. */
   connections: 1024,
 };
 

@@ -7,7 +7,7 @@ interface Listener {
   server: Server;
 }
 
-/** Starts a server and gives its port. `flag` is what the user should change if that port cannot be had. */
+/** Starts a server and returns its port. `flag` is what the user should change if the port is not available. */
 export async function listen(app: Listener, host: string, port: number, flag: string): Promise<number> {
   try {
     await app.listen({ host: host === '::' && !(await hasIpv6()) ? '0.0.0.0' : host, port });

@@ -27,13 +27,13 @@ export const ROUTES = Object.keys(REVIEWERS);
 export function createWebhook(options: WebhookOptions): FastifyInstance<Server> {
   const { config, nodes, recorder, isDraining, limits = LIMITS } = options;
   const app = Fastify({
-    https: { handshakeTimeout: limits.arrivalMs, headersTimeout: limits.idleMs },
+    https: { handshakeTimeout: limits.handshakeTimeoutMs, headersTimeout: limits.idleTimeoutMs },
     // Node counts these from the moment of connecting, and the API server may open a connection long before using it.
-    requestTimeout: limits.idleMs,
-    keepAliveTimeout: limits.idleMs,
+    requestTimeout: limits.idleTimeoutMs,
+    keepAliveTimeout: limits.idleTimeoutMs,
     return503OnClosing: false,
   });
-  const markProven = limitConnections(app.server, limits.connections);
+  const markUsed = limitConnections(app.server, limits.connections);
 
   const readBody = createBodyReader(limits);
   app.removeAllContentTypeParsers();
@@ -59,7 +59,7 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
         const request = readReview(body);
         const verdict = review(request, config(), nodes);
         const response = writeReview(request.uid, verdict);
-        markProven(raw.socket);
+        markUsed(raw.socket);
         recorder.answered(route, request, verdict, (performance.now() - started) / 1000);
         send(reply, response);
       },
@@ -81,5 +81,5 @@ function statusOf(error: Error & { statusCode?: number }): number {
 
 function messageFor(code: number, error: Error): string {
   if (code === 415) return 'the Content-Type must be application/json';
-  return code === 500 ? 'a fault in podwire; its log has the details' : error.message;
+  return code === 500 ? 'an internal error in podwire; its log has the details' : error.message;
 }

@@ -6,7 +6,7 @@ export interface ServerState {
   nodes: { readonly size: number; readonly isCurrent: boolean };
 }
 
-/** Gauges that are read off the server at each scrape. */
+/** Gauges that are read from the server at each scrape. */
 export function stateMetrics(registry: Registry, state: ServerState): void {
   function gauge(name: string, help: string, read: () => number | undefined): void {
     const metric: Gauge = new Gauge({

@@ -59,21 +59,21 @@ test('a client that only announces large bodies holds no room', async () => {
   expect((await post('/mutate', withExtra(JSON.stringify('x'.repeat(4 * MiB))))).status).toBe(200);
 });
 
-test('a body that stops coming is given up', async () => {
-  const { request, answer } = (await webhook({ limits: { arrivalMs: 2000 } })).open('/mutate', {
+test('a body that stops arriving times out', async () => {
+  const { request, answer } = (await webhook({ limits: { bodyTimeoutMs: 1 } })).open('/mutate', {
     'content-length': 100,
   });
   request.write('{');
   expect(await answer).toMatchObject({ status: 408, headers: { connection: 'close' } });
 });
 
-test('a connection that never shakes hands is closed', async () => {
-  const { app } = await webhook({ limits: { arrivalMs: 200 } });
+test('a connection that never starts its TLS handshake is closed', async () => {
+  const { app } = await webhook({ limits: { handshakeTimeoutMs: 1 } });
   const socket = net.connect(app.server.address().port, '127.0.0.1').resume();
   expect(await once(socket, 'close')).toEqual([false]);
 });
 
-test("idle clients push out each other, not the API server's connection, and a new one gets in", async () => {
+test("idle clients evict each other, not the API server's connection, and a new one gets in", async () => {
   const { post, idle } = await webhook({ limits: { connections: 3 } });
   await post('/mutate', small);
   const sockets = [];

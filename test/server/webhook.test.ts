@@ -53,7 +53,7 @@ describe('/mutate', () => {
     expect(text).toContain('podwire_review_duration_seconds_count{route="mutate"} 1');
   });
 
-  test('in observe mode does not warn of a pod that has nothing to mend', async () => {
+  test('in observe mode does not warn of a pod that has nothing to fix', async () => {
     const { post } = await webhook({ config: 'mode: observe' });
     expect((await post('/mutate', reviewOf(podWith()))).body).toEqual(ALLOWED);
   });
@@ -87,7 +87,7 @@ describe('/mutate', () => {
     expect(await metrics.metrics()).not.toContain('forged');
   });
 
-  test("gives a 500 and no patch for a fault in podwire's own code", async () => {
+  test("gives a 500 and no patch for a bug in podwire's own code", async () => {
     const config = configOf();
     config.profile.dns.searches = null;
     const { post, lines } = await webhook({ config });
@@ -95,7 +95,7 @@ describe('/mutate', () => {
     expect([status, body.response, body.message]).toEqual([
       500,
       undefined,
-      'a fault in podwire; its log has the details',
+      'an internal error in podwire; its log has the details',
     ]);
     expect(lines).toMatchObject([{ level: 'error', err: { type: 'TypeError' } }]);
   });
