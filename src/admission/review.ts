@@ -3,6 +3,7 @@
 import * as z from 'zod/mini';
 import { InputError } from '../base/errors.ts';
 import { isRecord, shapeCheck } from '../base/shape.ts';
+import { clip } from '../base/text.ts';
 import type { Decision } from '../mutation/decisions.ts';
 import type { Operation } from '../mutation/types.ts';
 import { isNamespaceName } from '../pod/values.ts';
@@ -72,7 +73,16 @@ export function readReview(body: unknown): ReviewRequest {
   };
 }
 
-export function writeReview(uid: string, { operations, warnings }: Verdict): object {
+/** When a request's warnings pass 4096 characters in all, the API server cuts each to this length. */
+const MAX_WARNING_LENGTH = 256;
+
+/** kubectl prints a warning apart from the object that caused it, and prints equal warnings only once. */
+function warningText(owner: string, { code, message }: Warning): string {
+  const text = `: ${message} [${code}]`;
+  return clip(owner, MAX_WARNING_LENGTH - text.length) + text;
+}
+
+export function writeReview(uid: string, { owner = '', operations, warnings }: Verdict): object {
   const patch = operations.length > 0 ? Buffer.from(JSON.stringify(operations)).toString('base64') : undefined;
   return {
     apiVersion: API_VERSION,
@@ -82,7 +92,7 @@ export function writeReview(uid: string, { operations, warnings }: Verdict): obj
       allowed: true,
       patchType: patch && 'JSONPatch',
       patch,
-      warnings: warnings.length > 0 ? warnings.map(({ message }) => message) : undefined,
+      warnings: warnings.length > 0 ? warnings.map((one) => warningText(owner, one)) : undefined,
     },
   };
 }

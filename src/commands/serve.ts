@@ -10,7 +10,7 @@ import { createMetrics } from '../telemetry/metrics.ts';
 import { recordReviews } from '../telemetry/reviews.ts';
 import { stateMetrics } from '../telemetry/state-metrics.ts';
 import { type CertificateFlags, startCertificates } from '../tls/certificates.ts';
-import { validityOf } from '../tls/pair.ts';
+import { type Validity, validityOf } from '../tls/pair.ts';
 import { watchConfig } from './configuration.ts';
 
 export interface ServeFlags extends CertificateFlags {
@@ -37,13 +37,12 @@ export async function run(flags: ServeFlags): Promise<number> {
   const recorder = recordReviews(log, metrics, ROUTES);
   const webhook = createWebhook({ config: config.current, nodes, recorder, isDraining: () => draining });
 
-  let expiry: number | undefined;
-  stateMetrics(metrics, { nodes, certificateExpiry: () => expiry });
+  let validity: Validity | undefined;
   const certificates = await startCertificates(flags, {
     log,
     onPair(pair) {
       webhook.server.setSecureContext(pair);
-      expiry = validityOf(pair.cert).to;
+      validity = validityOf(pair.cert);
     },
   });
 
@@ -54,6 +53,7 @@ export async function run(flags: ServeFlags): Promise<number> {
     if (draining) return 'shutting down';
     return certificates.whyUnready() ?? (awaitingNodes ? 'reading the Nodes' : undefined);
   }
+  stateMetrics(metrics, { nodes, isReady: () => !whyUnready(), certificateValidity: () => validity });
   const ops = createOpsServer({ metrics, whyUnready });
 
   shutDownOnSignals({

@@ -1,10 +1,13 @@
 import { Gauge, type Registry } from 'prom-client';
 
 export interface ServerState {
-  /** In milliseconds since 1970; nothing before there is a certificate. */
-  certificateExpiry(): number | undefined;
+  isReady(): boolean;
+  /** In milliseconds since 1970; undefined until there is a certificate. */
+  certificateValidity(): { from: number; to: number } | undefined;
   nodes: { readonly size: number; readonly isCurrent: boolean };
 }
+
+const toSeconds = (ms: number | undefined): number | undefined => (ms === undefined ? undefined : ms / 1000);
 
 /** Gauges that are read from the server at each scrape. */
 export function stateMetrics(registry: Registry, state: ServerState): void {
@@ -20,10 +23,13 @@ export function stateMetrics(registry: Registry, state: ServerState): void {
       },
     });
   }
-  gauge('podwire_certificate_expiry_timestamp_seconds', 'When the certificate in use expires.', () => {
-    const expiry = state.certificateExpiry();
-    return expiry === undefined ? undefined : expiry / 1000;
-  });
+  gauge('podwire_ready', '1 while the replica reports itself ready.', () => Number(state.isReady()));
+  gauge('podwire_certificate_start_timestamp_seconds', 'When the certificate in use became valid.', () =>
+    toSeconds(state.certificateValidity()?.from),
+  );
+  gauge('podwire_certificate_expiry_timestamp_seconds', 'When the certificate in use expires.', () =>
+    toSeconds(state.certificateValidity()?.to),
+  );
   gauge('podwire_nodes', 'Nodes whose facts are held.', () => state.nodes.size);
   gauge('podwire_nodes_synced', '1 while the watch on Nodes is current.', () => Number(state.nodes.isCurrent));
 }

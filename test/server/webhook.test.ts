@@ -153,6 +153,18 @@ describe('/check', () => {
     expect(body.response).toEqual({ ...ALLOWED.response, warnings });
   });
 
+  test('a warning names its workload and its code', async () => {
+    const { body } = await (await webhook()).post('/check', reviewOf(deployment(podWith({ args: ['db.data.svc'] }))));
+    expect(body.response.warnings).toEqual([expect.stringMatching(/^Deployment\/web: podwire .+ \[ndots-raised\]$/)]);
+  });
+
+  test('a long name is cut, so that the warning stays one line of the length that the API server keeps', async () => {
+    const object = deployment(podWith({ args: ['db.data.svc'] }), { name: `a\n${'b'.repeat(251)}` });
+    const [text] = (await (await webhook()).post('/check', reviewOf(object))).body.response.warnings;
+    expect(text).toMatch(/^Deployment\/a\\nb+\.\.\.: podwire .+ \[ndots-raised\]$/);
+    expect(text).toHaveLength(256);
+  });
+
   test('in observe mode says first that nothing is changed', async () => {
     const { body } = await (await webhook({ config: 'mode: observe' })).post('/check', reviewOf(deployment(template)));
     expect(body.response.warnings).toEqual(
