@@ -1,4 +1,4 @@
-// Writes what is derived in manifests/: the chart's values schema and list of variables, and the plain YAML. With
+// Writes the generated files in manifests/: the chart's values schema and list of variables, and the plain YAML. With
 // --check it writes nothing, and fails if any is out of date. Needs helm.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -10,7 +10,7 @@ import { valuesSchema } from './values-schema.js';
 const root = join(import.meta.dirname, '..');
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
 
-const HEAD = `# Rendered from manifests/chart by \`npm run manifests\`. Do not edit: patch it in a kustomize overlay.
+const HEADER = `# Rendered from manifests/chart by \`npm run manifests\`. Do not edit: patch it in a kustomize overlay.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -38,7 +38,7 @@ function render() {
   }
 }
 
-function keep(file, content) {
+function writeOrCheck(file, content) {
   const path = join(root, file);
   if (existsSync(path) && readFileSync(path, 'utf8') === content) return;
   if (check) {
@@ -51,6 +51,6 @@ const { configJsonSchema } = await importSource('src/config/schema.ts');
 const { BUILT_IN_VARIABLES } = await importSource('src/pod/variables.ts');
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
-keep('manifests/chart/values.schema.json', json(valuesSchema(configJsonSchema())));
-keep('manifests/chart/variables.json', json(BUILT_IN_VARIABLES));
-keep('manifests/podwire.yaml', HEAD + render());
+writeOrCheck('manifests/chart/values.schema.json', json(valuesSchema(configJsonSchema())));
+writeOrCheck('manifests/chart/variables.json', json(BUILT_IN_VARIABLES));
+writeOrCheck('manifests/podwire.yaml', HEADER + render());

@@ -1,29 +1,29 @@
 // The JSON Schema of the chart's values. Kubernetes' own structures are left for the API server to check.
-const text = { type: 'string' };
-const flag = { type: 'boolean' };
+const string = { type: 'string' };
+const boolean = { type: 'boolean' };
 const anyObject = { type: 'object' };
-const textMap = { type: 'object', additionalProperties: text };
-const listOf = (items) => ({ type: 'array', items });
-const objects = listOf(anyObject);
-const oneOf = (...choices) => ({ type: 'string', enum: choices });
+const stringMap = { type: 'object', additionalProperties: string };
+const arrayOf = (items) => ({ type: 'array', items });
+const objects = arrayOf(anyObject);
+const enumOf = (...choices) => ({ type: 'string', enum: choices });
 const matching = (pattern) => ({ type: 'string', pattern });
-const whole = (minimum, maximum) => ({ type: 'integer', minimum, maximum });
-const fields = (properties, more = {}) => ({ type: 'object', additionalProperties: false, properties, ...more });
+const integer = (minimum, maximum) => ({ type: 'integer', minimum, maximum });
+const object = (properties, more = {}) => ({ type: 'object', additionalProperties: false, properties, ...more });
 
-const failurePolicy = oneOf('Fail', 'Ignore');
+const failurePolicy = enumOf('Fail', 'Ignore');
 // The container has no right to bind a lower port.
-const port = whole(1024, 65_535);
-const scheduling = { priorityClassName: text, nodeSelector: textMap, tolerations: objects, affinity: anyObject };
+const port = integer(1024, 65_535);
+const scheduling = { priorityClassName: string, nodeSelector: stringMap, tolerations: objects, affinity: anyObject };
 const workload = {
-  replicas: whole(0),
-  hostNetwork: flag,
+  replicas: integer(0),
+  hostNetwork: boolean,
   env: objects,
-  podAnnotations: textMap,
+  podAnnotations: stringMap,
   resources: anyObject,
   ...scheduling,
 };
 
-/** "This or null" as two types and not two schemas, for which Helm would report each fault at every level above it. */
+/** Writes a nullable schema as a list of types. With `anyOf`, Helm repeats each error at every level above it. */
 function withoutAnyOf(schema) {
   return JSON.parse(JSON.stringify(schema), (_key, node) => {
     if (!node?.anyOf) return node;
@@ -38,60 +38,60 @@ export function valuesSchema({ $schema: _dialect, ...config }) {
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     $comment: 'Written by `npm run manifests`.',
-    ...fields({
+    ...object({
       // Helm adds these two when the chart is a dependency of another.
       global: anyObject,
-      enabled: flag,
-      image: fields({
+      enabled: boolean,
+      image: object({
         repository: { type: 'string', minLength: 1 },
         // `--set image.tag=1234567` gives a number. The templates refuse one from a file, and say why.
         tag: { type: ['string', 'number'] },
-        pullPolicy: oneOf('Always', 'IfNotPresent', 'Never'),
+        pullPolicy: enumOf('Always', 'IfNotPresent', 'Never'),
       }),
-      imagePullSecrets: listOf(fields({ name: text })),
+      imagePullSecrets: arrayOf(object({ name: string })),
       config: withoutAnyOf(config),
-      logLevel: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
-      excludeNamespaces: listOf(matching('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')),
+      logLevel: enumOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
+      excludeNamespaces: arrayOf(matching('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')),
       failurePolicy,
-      timeoutSeconds: whole(1, 30),
+      timeoutSeconds: integer(1, 30),
       webhookConfigurationName: matching('^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$'),
-      check: fields({ enabled: flag }),
-      bind: fields({ failurePolicy }),
-      certificates: fields({
-        mode: oneOf('self-managed', 'cert-manager', 'files'),
-        issuerRef: fields(
-          { name: text, kind: text, group: text },
+      check: object({ enabled: boolean }),
+      bind: object({ failurePolicy }),
+      certificates: object({
+        mode: enumOf('self-managed', 'cert-manager', 'files'),
+        issuerRef: object(
+          { name: string, kind: string, group: string },
           { dependencies: { kind: ['name'], group: ['name'] } },
         ),
-        secretName: text,
+        secretName: string,
         caBundle: matching('^$|-----BEGIN CERTIFICATE-----'),
       }),
       port,
       opsPort: port,
       ...workload,
       topologySpreadConstraints: objects,
-      podLabels: textMap,
+      podLabels: stringMap,
       podSecurityContext: anyObject,
-      podDisruptionBudget: fields({ enabled: flag }),
-      autoscaling: fields({
-        enabled: flag,
-        minReplicas: whole(1),
-        maxReplicas: whole(1),
+      podDisruptionBudget: object({ enabled: boolean }),
+      autoscaling: object({
+        enabled: boolean,
+        minReplicas: integer(1),
+        maxReplicas: integer(1),
         targetCPU: { type: ['string', 'number'] },
       }),
-      networkPolicy: fields({ enabled: flag, webhookFrom: objects, opsFrom: objects }),
-      serviceMonitor: fields({ enabled: flag, interval: matching('^([0-9]+(ms|s|m|h))+$'), labels: textMap }),
-      prometheusRule: fields({ enabled: flag, labels: textMap }),
-      register: fields({
+      networkPolicy: object({ enabled: boolean, webhookFrom: objects, opsFrom: objects }),
+      serviceMonitor: object({ enabled: boolean, interval: matching('^([0-9]+(ms|s|m|h))+$'), labels: stringMap }),
+      prometheusRule: object({ enabled: boolean, labels: stringMap }),
+      register: object({
         url: matching('^$|^(consul|consul-catalog|cloudmap)://'),
         clusterName: matching('^$|^[a-z0-9][a-z0-9._-]{0,62}$'),
-        fromEnv: flag,
+        fromEnv: boolean,
         opsPort: port,
         ...workload,
         envFrom: objects,
         volumes: objects,
         volumeMounts: objects,
-        serviceAccount: fields({ annotations: textMap }),
+        serviceAccount: object({ annotations: stringMap }),
       }),
     }),
   };

@@ -1,12 +1,12 @@
 image:
   # No image is published: build the Dockerfile, push it, and name it here.
   repository: podwire
-  # The chart's appVersion unless given. May end in @sha256:...
+  # Defaults to the chart's appVersion. May end in @sha256:...
   tag: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# podwire's configuration file, whole: see docs/configuration.md. A change needs no restart.
+# podwire's whole configuration file: see docs/configuration.md. A change needs no restart.
 config: {}
 
 logLevel: info
@@ -33,7 +33,7 @@ bind:
 certificates:
   # self-managed, cert-manager or files.
   mode: self-managed
-  # cert-manager: your own issuer, as { name, kind, group }. Without one the chart makes a CA for podwire alone.
+  # cert-manager: your own issuer, as { name, kind, group }. Without one the chart creates a CA for podwire alone.
   issuerRef: {}
   # files: a Secret of yours with tls.crt and tls.key, for the name podwire.<namespace>.svc.
   secretName: ""
@@ -56,13 +56,13 @@ resources:
     # The heap's limit is derived from this.
     memory: 512Mi
 
-# The chart makes a class of its own unless one is named.
+# The chart creates its own PriorityClass unless one is named.
 priorityClassName: ""
 nodeSelector:
   kubernetes.io/os: linux
 tolerations: []
 affinity: {}
-# Over nodes and zones where possible, unless given.
+# By default replicas are spread over nodes and zones where possible.
 topologySpreadConstraints: []
 
 podAnnotations: {}
@@ -106,15 +106,15 @@ prometheusRule:
 register:
   # consul://..., consul-catalog://... or cloudmap://...; off when empty.
   url: ""
-  # Marks the registry's entries as this cluster's. The UID of kube-system unless given.
+  # Marks the registry's entries as this cluster's. Defaults to the UID of kube-system.
   clusterName: ""
   # Also register pods that have only hand-written SERVICE_* variables.
   fromEnv: false
-  # One of them writes. consul:// runs one pod on each node instead.
+  # Only the leader writes. consul:// runs one pod on each node instead.
   replicas: 2
   # For an agent that listens only on its node's loopback.
   hostNetwork: false
-  # Probes and metrics. Not the webhook's, so that both can be on the host's network.
+  # Probes and metrics. Differs from the webhook's port, so that both can use hostNetwork.
   opsPort: 9091
   env: []
   envFrom: []

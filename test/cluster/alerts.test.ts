@@ -45,8 +45,8 @@ const CASES = [
   ['PodwireRegistrarBehind', { [registrar('operations_total', ', result="failed"')]: RISING }],
 ];
 
-/** What promtool has against the claim that exactly these alerts fire at the end. */
-async function objections(series, alerts) {
+/** promtool's output, unless exactly these alerts fire at the end. */
+async function promtoolErrors(series, alerts) {
   const firing = {
     expr: 'count by (alertname) (ALERTS{alertstate="firing"})',
     eval_time: '30m',
@@ -63,11 +63,11 @@ async function objections(series, alerts) {
 }
 
 test('nothing fires while all is well', async () => {
-  expect(await objections(HEALTHY, [])).toBeUndefined();
+  expect(await promtoolErrors(HEALTHY, [])).toBeUndefined();
 });
 
 test.for(CASES)('%s, and no other alert, fires for %j', async ([alert, fault]) => {
-  expect(await objections({ ...HEALTHY, ...fault }, [alert])).toBeUndefined();
+  expect(await promtoolErrors({ ...HEALTHY, ...fault }, [alert])).toBeUndefined();
 });
 
 test('every alert has a case', () => {

@@ -17,10 +17,10 @@ const EVERYTHING = {
   env: [{ name: 'TZ', value: 'UTC' }],
 };
 
-const text = (values = {}) => output('helm', TEMPLATE, JSON.stringify(values));
+const renderText = (values = {}) => output('helm', TEMPLATE, JSON.stringify(values));
 
 async function render(values = {}) {
-  const objects = parseAllDocuments(await text(values)).flatMap((document) => document.toJS() ?? []);
+  const objects = parseAllDocuments(await renderText(values)).flatMap((document) => document.toJS() ?? []);
   const all = (kind) => objects.filter((object) => object.kind.endsWith(kind));
   return {
     all,
@@ -30,17 +30,17 @@ async function render(values = {}) {
   };
 }
 
-const refusal = async (values) => (await attempt('helm', TEMPLATE, JSON.stringify(values))).stderr;
+const helmError = async (values) => (await attempt('helm', TEMPLATE, JSON.stringify(values))).stderr;
 
 test('two renders are identical, and hold no caBundle that a sync could put back', async () => {
-  const [first, second] = await Promise.all([text(EVERYTHING), text(EVERYTHING)]);
+  const [first, second] = await Promise.all([renderText(EVERYTHING), renderText(EVERYTHING)]);
   expect(first).toBe(second);
   expect(first).not.toContain('caBundle');
 });
 
 test('the API server accepts every optional object that needs no operator', async () => {
   const args = ['apply', '--server-side', '--force-conflicts', '--dry-run=server', '--validate=strict', '-f', '-'];
-  const applied = await attempt('kubectl', args, await text(EVERYTHING));
+  const applied = await attempt('kubectl', args, await renderText(EVERYTHING));
   expect(applied).toMatchObject({ status: 0, stderr: '' });
   expect(applied.stdout).toMatch(/networkpolicy[^]*horizontalpodautoscaler/);
 });
@@ -115,7 +115,7 @@ test.for([
   [{ certificates: { ...FILES, secretName: '' } }, 'needs certificates.secretName'],
   [{ certificates: { ...FILES, caBundle: btoa(FILES.caBundle) } }, 'caBundle'],
 ])('bad values are refused by name: %#', async ([values, message]) => {
-  expect(await refusal(values)).toContain(message);
+  expect(await helmError(values)).toContain(message);
 });
 
 describe('the chart and the program agree on a configuration', () => {
@@ -142,12 +142,12 @@ describe('the chart and the program agree on a configuration', () => {
     [{ nodeFacts: { labels: { POD_IP: 'a' } } }, 'POD_IP'],
   ])('both refuse %j', async ([config, key]) => {
     expect(() => read(stringify(config))).toThrow(key);
-    expect(await refusal({ config })).toContain(key);
+    expect(await helmError({ config })).toContain(key);
   });
 });
 
-test('a fault deep in the configuration is reported once', async () => {
-  expect((await refusal({ config: { dns: { ndots: 16 } } })).match(/- at .*/g)).toEqual([
+test('an error deep in the configuration is reported once', async () => {
+  expect((await helmError({ config: { dns: { ndots: 16 } } })).match(/- at .*/g)).toEqual([
     expect.stringContaining("'/config/dns/ndots'"),
   ]);
 });

@@ -18,10 +18,10 @@ import {
   pod,
   ROOT,
   runPod,
-  settled,
   uninstall,
   until,
   variables,
+  waitForRollout,
   webhookPods,
 } from './lab.ts';
 import { isWired, steadyStream } from './stream.ts';
@@ -31,20 +31,20 @@ const KINDS = [
   'deployments,services,configmaps,secrets,serviceaccounts,roles,rolebindings,poddisruptionbudgets',
 ].join();
 
-const leftOver = () => kubectl('get', KINDS, '-A', '-l', 'app.kubernetes.io/name=podwire', '-o', 'name');
+const installedObjects = () => kubectl('get', KINDS, '-A', '-l', 'app.kubernetes.io/name=podwire', '-o', 'name');
 
 async function expectWiredPod(namespace) {
   const seen = variables((await runPod(namespace, pod('env; echo OWN_IP=$(hostname -i)'))).output);
   expect(seen).toMatchObject({ POD_IP: seen.OWN_IP, NODE_IP: NODE.ip, NODE_NAME: NODE.name });
 }
 
-async function may(verb, resource, namespace = 'podwire') {
+async function canI(verb, resource, namespace = 'podwire') {
   const account = '--as=system:serviceaccount:podwire:podwire';
   const { stdout } = await attempt('kubectl', ['auth', 'can-i', verb, resource, '-n', namespace, account]);
   return stdout.trim();
 }
 
-test('the plain YAML installs under the restricted level, applies again with no change, and goes cleanly', async () => {
+test('the plain YAML installs under the restricted level, applies again with no change, and uninstalls cleanly', async () => {
   await uninstall();
   const overlay = folderWith();
   const images = [{ name: 'podwire', newName: imageValues.repository, newTag: imageValues.tag }];
@@ -53,7 +53,7 @@ test('the plain YAML installs under the restricted level, applies again with no 
   onTestFinished(() => kubectl('delete', '-k', overlay, '--ignore-not-found'));
 
   await kubectl('apply', '-k', overlay);
-  await settled();
+  await waitForRollout();
   const { metadata } = await api.get('/api/v1/namespaces/podwire');
   expect(metadata.labels['pod-security.kubernetes.io/enforce']).toBe('restricted');
   const shop = await namespace();
@@ -62,7 +62,7 @@ test('the plain YAML installs under the restricted level, applies again with no 
   expect(await attempt('kubectl', ['diff', '-k', overlay])).toMatchObject({ status: 0, stdout: '' });
 
   await kubectl('delete', '-k', overlay);
-  expect(await leftOver()).toBe('');
+  expect(await installedObjects()).toBe('');
   expect(isWired(await dryRun(shop))).toBe(false);
 });
 
@@ -70,25 +70,28 @@ test('one helm install gives a wired pod', async () => {
   const shop = await namespace();
   const image = `image.repository=${imageValues.repository},image.tag=${imageValues.tag}`;
   await helm('install', 'podwire', CHART, '--create-namespace', '--set', image, '--wait');
-  await settled();
+  await waitForRollout();
   expect(JSON.parse(await helm('status', 'podwire', '-o', 'json')).info.notes).toContain('podwire.io/inject=enabled');
   await expectWiredPod(shop);
 });
 
 test('podwire may touch its own Secret and webhook configurations, and nothing else', async () => {
-  const granted = [may('patch', 'secrets/podwire-certificates'), may('patch', 'mutatingwebhookconfigurations/podwire')];
-  expect(await Promise.all(granted)).toEqual(['yes', 'yes']);
-  const withheld = [
-    may('get', 'secrets/another'),
-    may('list', 'secrets'),
-    may('create', 'secrets'),
-    may('get', 'secrets/podwire-certificates', 'default'),
-    may('patch', 'mutatingwebhookconfigurations/another'),
-    may('create', 'mutatingwebhookconfigurations'),
-    may('list', 'nodes'),
-    may('list', 'pods'),
+  const granted = [
+    canI('patch', 'secrets/podwire-certificates'),
+    canI('patch', 'mutatingwebhookconfigurations/podwire'),
   ];
-  expect(await Promise.all(withheld)).toEqual(withheld.map(() => 'no'));
+  expect(await Promise.all(granted)).toEqual(['yes', 'yes']);
+  const denied = [
+    canI('get', 'secrets/another'),
+    canI('list', 'secrets'),
+    canI('create', 'secrets'),
+    canI('get', 'secrets/podwire-certificates', 'default'),
+    canI('patch', 'mutatingwebhookconfigurations/another'),
+    canI('create', 'mutatingwebhookconfigurations'),
+    canI('list', 'nodes'),
+    canI('list', 'pods'),
+  ];
+  expect(await Promise.all(denied)).toEqual(denied.map(() => 'no'));
 });
 
 test('an upgrade that moves the port fails no call, and excluded namespaces are left alone', async () => {
@@ -134,8 +137,8 @@ test("on the host's network it answers, and rolls on a single node", async () =>
 
 test('an uninstall leaves nothing behind, not even the keys, and pods are created', async () => {
   const shop = await namespace();
-  expect(await leftOver()).toContain('secret/podwire-certificates');
+  expect(await installedObjects()).toContain('secret/podwire-certificates');
   await uninstall();
-  await until('the Secret to be collected', async () => (await leftOver()) === '');
+  await until('the Secret to be collected', async () => (await installedObjects()) === '');
   expect(isWired(await dryRun(shop))).toBe(false);
 });

@@ -19,7 +19,7 @@ export const OPTED_IN = { 'podwire.io/inject': 'enabled' };
 /** podwire's own client, as the lab's administrator. Much quicker than kubectl. */
 export const api = await connect();
 
-/** Runs a program to its end: `{ status, stdout, stderr }`. */
+/** Runs a program until it exits: `{ status, stdout, stderr }`. */
 export function attempt(program, args, input = '') {
   return new Promise((resolve) => {
     const child = execFile(program, args, { cwd: ROOT, maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
@@ -91,7 +91,7 @@ export const logsOf = ({ metadata }, container = '') =>
 export const dryRun = (namespace, manifest = pod(), options = {}) =>
   api.create(podsPath(namespace), manifest, { query: { dryRun: 'All' }, ...options });
 
-/** Creates a pod and waits for its end: `{ pod, output }`. A pod that ends quickly may never report its `podIP`. */
+/** Creates a pod and waits until it has finished: `{ pod, output }`. A pod that ends quickly may never report its `podIP`. */
 export async function runPod(namespace, manifest = pod()) {
   const { metadata } = await api.create(podsPath(namespace), manifest);
   const ended = await until(`the end of ${metadata.name}`, async () => {
@@ -112,7 +112,7 @@ export const webhookPods = () => podsIn('podwire', 'app.kubernetes.io/component=
 
 export const imageValues = { repository: IMAGE.split(':')[0], tag: IMAGE.split(':')[1] };
 
-/** Installs or upgrades to exactly these values, and takes back what a test changed by hand. Does not wait. */
+/** Installs or upgrades to exactly these values, and reverts what a test changed by hand. Does not wait. */
 export function upgrade(values = {}) {
   // The kubelet takes up to a minute to hand a running pod a new ConfigMap, so new configuration gets new pods.
   const hash = createHash('sha256').update(JSON.stringify(values.config ?? {}));
@@ -123,7 +123,7 @@ export function upgrade(values = {}) {
 }
 
 /** Waits until only the newest replicas are left, all are ready, and the API server gets answers from them. */
-export async function settled() {
+export async function waitForRollout() {
   await until('the rollout of podwire', async () => {
     const { metadata, spec, status } = await api.get('/apis/apps/v1/namespaces/podwire/deployments/podwire');
     const pods = await webhookPods();
@@ -141,10 +141,12 @@ export async function settled() {
   });
 }
 
-/** The release `podwire` in the namespace `podwire`, with the image under test, answering. */
+export const settled = waitForRollout;
+
+/** Installs the release `podwire` in the namespace `podwire`, with the image under test, and waits until it answers. */
 export async function install(values = {}) {
   await upgrade(values);
-  await settled();
+  await waitForRollout();
 }
 
 export async function uninstall() {

@@ -22,7 +22,7 @@ labels:
 {{- end }}
 
 {{- define "podwire.image" -}}
-{{- /* A values file has by now turned 1.10 into 1.1, and 0123 into 83. --set keeps the digits. */}}
+{{- /* A values file has already turned 1.10 into 1.1, and 0123 into 83. --set keeps the digits. */}}
 {{- if kindIs "float64" .Values.image.tag }}
 {{- fail "image.tag was read as a number: put it in quotes" }}
 {{- end }}
@@ -58,7 +58,7 @@ Node.js 24 would let its young generation take several times the 16 MiB of Node.
 {{- end }}
 {{- end }}
 
-{{/* Not empty when podwire keeps its own certificates. */}}
+{{/* Not empty when podwire manages its own certificates. */}}
 {{- define "podwire.selfManaged" -}}
 {{- if eq .Values.certificates.mode "self-managed" }}true{{ end }}
 {{- end }}
@@ -75,8 +75,8 @@ annotations:
 {{- end }}
 
 {{/*
-What every webhook entry has. Takes (list $ PATH). Where podwire or cert-manager keeps caBundle the field is left out,
-or each sync would put it back over the real one.
+What every webhook entry has. Takes (list $ PATH). caBundle is left out when podwire or cert-manager manages it,
+because each sync would overwrite the real one.
 */}}
 {{- define "podwire.webhook" -}}
 {{- $root := first . -}}

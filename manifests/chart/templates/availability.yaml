@@ -1,6 +1,6 @@
 {{- if not .Values.priorityClassName }}
 ---
-# The highest that is not reserved: other pods wait for podwire. GKE allows the system's own classes only by quota.
+# The highest value that is not reserved, because other pods wait for podwire. GKE needs a quota for the system classes.
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:

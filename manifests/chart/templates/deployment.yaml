@@ -24,7 +24,7 @@ spec:
   strategy:
     type: RollingUpdate
     rollingUpdate:
-      {{- /* On the host's network a further replica needs a further node, which there may not be. */}}
+      {{- /* With hostNetwork a surge replica needs a free node, and there may be none. */}}
       maxSurge: 1
       maxUnavailable: {{ ternary 1 0 .Values.hostNetwork }}
   selector:

@@ -54,7 +54,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: One review in a hundred takes podwire more than 250 ms.
+            summary: The 99th percentile of podwire's review time is above 250 ms.
             description: Raise podwire's CPU request, or add replicas.
         - alert: PodwireCertificateExpiring
           expr: min(podwire_certificate_expiry_timestamp_seconds{ {{- $own -}} } > 0) - time() < 14 * 86400
@@ -90,7 +90,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: A podwire registrar cannot keep the registry in step.
-            description: Its log says whether the registry is away, or refuses some entries.
+            summary: A podwire registrar cannot keep the registry in sync.
+            description: Its log says whether the registry is unreachable, or refuses some entries.
         {{- end }}
 {{- end }}
