@@ -76,6 +76,12 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: ["podwire"]
     verbs: [get, list, watch, patch]
+  - apiGroups: [""]
+    resources: [configmaps, services]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -111,6 +117,10 @@ rules:
     resources: [secrets]
     resourceNames: [podwire-certificates]
     verbs: [get, list, watch, create, patch]
+  # An old CA is dropped only when every pod behind the Service has moved to the new one.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -277,6 +287,8 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: "podwire"
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: namespace.mutate.podwire.io
     admissionReviewVersions: [v1]
@@ -342,6 +354,70 @@ webhooks:
         - key: podwire.io/inject
           operator: In
           values: ["enabled","true"]
+  - name: namespace.debug.podwire.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: podwire
+        namespace: "podwire"
+        path: /mutate
+        port: 443
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    reinvocationPolicy: Never
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods/ephemeralcontainers]
+        operations: [UPDATE]
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: podwire.io/inject
+          operator: In
+          values: ["enabled","true"]
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","podwire"]
+    objectSelector:
+      matchExpressions:
+        - key: podwire.io/inject
+          operator: NotIn
+          values: ["disabled","false"]
+  - name: pod.debug.podwire.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: podwire
+        namespace: "podwire"
+        path: /mutate
+        port: 443
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    reinvocationPolicy: Never
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods/ephemeralcontainers]
+        operations: [UPDATE]
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: podwire.io/inject
+          operator: NotIn
+          values: ["enabled","true","disabled","false"]
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","podwire"]
+    objectSelector:
+      matchExpressions:
+        - key: podwire.io/inject
+          operator: In
+          values: ["enabled","true"]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -352,6 +428,8 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: "podwire"
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: check.podwire.io
     admissionReviewVersions: [v1]
@@ -390,8 +468,31 @@ webhooks:
           operator: NotIn
           values: ["kube-system","podwire"]
     matchConditions:
-      # Nobody reads the warnings that a controller gets.
       - name: not-made-by-a-controller
-        expression: >-
-          !has(object.metadata.ownerReferences) ||
-          !object.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller)
+        expression: "!has(object.metadata.ownerReferences) || !object.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller)"
+  - name: namespaces.check.podwire.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    clientConfig:
+      service:
+        name: podwire
+        namespace: "podwire"
+        path: /check
+        port: 443
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [namespaces]
+        operations: [CREATE, UPDATE]
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","podwire"]
+    matchConditions:
+      - name: has-podwire-keys
+        expression: "(has(object.metadata.annotations) && object.metadata.annotations.exists(key, key.matches('(?i)(^|[.])podwire[.]io/'))) || (has(object.metadata.labels) && object.metadata.labels.exists(key, key.matches('(?i)(^|[.])podwire[.]io/')))"

@@ -51,10 +51,12 @@ export function valuesSchema({ $schema: _dialect, ...config }) {
       imagePullSecrets: arrayOf(object({ name: string })),
       config: withoutAnyOf(config),
       logLevel: enumOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
-      excludeNamespaces: arrayOf(matching('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')),
+      excludeNamespaces: arrayOf(matching('^[a-z0-9*]([-a-z0-9*]{0,61}[a-z0-9*])?$')),
+      lookups: object({ enabled: boolean }),
       failurePolicy,
       timeoutSeconds: integer(1, 30),
       webhookConfigurationName: matching('^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$'),
+      webhookAnnotations: stringMap,
       check: object({ enabled: boolean }),
       bind: object({ failurePolicy }),
       certificates: object({

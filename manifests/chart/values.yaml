@@ -11,17 +11,26 @@ config: {}
 
 logLevel: info
 
-# Never selected, whatever their labels. kube-system and podwire's own namespace are always added.
+# Never selected, whatever their labels: names, or patterns such as cattle-*. kube-system and podwire's own namespace
+# are always added.
 excludeNamespaces: []
 
+# Lets the guards read the ConfigMaps that a pod uses, and podwire read Namespaces and the Services in
+# podwire.io/link-services. It grants `get` on ConfigMaps and Services, and `get`, `list` and `watch` on Namespaces.
+lookups:
+  enabled: true
+
 # What happens to a new pod while podwire cannot answer. Fail: it is refused, and its controller tries again.
-# Ignore: it starts unwired.
+# Ignore: it starts unwired, as does any pod that only config.injectByDefault selects.
 failurePolicy: Fail
 timeoutSeconds: 5
 # Mutating webhooks run in the order of this name.
 webhookConfigurationName: podwire
+# More annotations for both webhook configurations. They have admissions.enforcer/disabled: "true", for AKS, unless it
+# is set here.
+webhookAnnotations: {}
 
-# Warnings on `kubectl apply` of a workload. This webhook never refuses or changes anything.
+# Warnings on `kubectl apply` of a workload or a Namespace. This webhook never refuses or changes anything.
 check:
   enabled: true
 

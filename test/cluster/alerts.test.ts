@@ -19,14 +19,29 @@ const steady = (value) => `${value}+0x30`;
 const RISING = '0+60x30';
 const DAY = 86_400;
 
+const lookups = (result) => webhook('podwire_lookups_total', `, kind="ConfigMap", result="${result}"`);
+/** The series of a certificate with this lifetime and this much of it left, in days. */
+const certificate = (lifetime, left) => ({
+  [webhook('podwire_certificate_start_timestamp_seconds')]: steady((left - lifetime) * DAY),
+  [webhook('podwire_certificate_expiry_timestamp_seconds')]: steady(left * DAY),
+});
+
 const HEALTHY = {
-  [webhook('up')]: steady(1),
-  [webhook('up', ', pod="starting"')]: steady(0),
+  [webhook('up', ', instance="a"')]: steady(1),
+  [webhook('podwire_ready', ', instance="a"')]: steady(1),
+  [webhook('up', ', instance="unready"')]: steady(1),
+  [webhook('podwire_ready', ', instance="unready"')]: steady(0),
+  [webhook('up', ', instance="starting"')]: steady(0),
+  [webhook('podwire_namespaces_synced')]: steady(1),
+  [lookups('found')]: RISING,
+  [lookups('missing')]: RISING,
+  [lookups('too-large')]: RISING,
+  [lookups('timeout')]: '0+1x30',
   [rejections('no_error')]: RISING,
   [bucket(0.25)]: RISING,
   [bucket(1)]: RISING,
   [bucket('+Inf')]: RISING,
-  [webhook('podwire_certificate_expiry_timestamp_seconds')]: steady(15 * DAY),
+  ...certificate(90, 15),
   [webhook('podwire_config_last_reload_successful')]: steady(1),
   [registrar('writer')]: steady(1),
   [registrar('pending_objects')]: '0+0x20 9+0x10',
@@ -34,11 +49,19 @@ const HEALTHY = {
 };
 
 const CASES = [
-  ['PodwireDown', { [webhook('up')]: steady(0) }],
+  ['PodwireDown', { [webhook('up', ', instance="a"')]: steady(0) }],
+  ['PodwireDown', { [webhook('podwire_ready', ', instance="a"')]: steady(0) }],
   ['PodwireCallsFailing', { [rejections('calling_webhook_error')]: RISING }],
   ['PodwireCallsFailing', { 'apiserver_admission_webhook_fail_open_count{name="pod.mutate.podwire.io"}': RISING }],
   ['PodwireSlow', { [bucket(0.25)]: '0+58x30' }],
-  ['PodwireCertificateExpiring', { [webhook('podwire_certificate_expiry_timestamp_seconds')]: steady(13 * DAY) }],
+  ['PodwireCertificateExpiring', certificate(90, 13)],
+  ['PodwireCertificateExpiring', certificate(30, 4)],
+  ['PodwireCertificateExpiring', certificate(1, 0.125)],
+  ...['forbidden', 'timeout', 'throttled', 'failed'].map((result) => [
+    'PodwireLookupsFailing',
+    { [lookups(result)]: RISING },
+  ]),
+  ['PodwireLookupsFailing', { [webhook('podwire_namespaces_synced')]: steady(0) }],
   ['PodwireConfigurationRefused', { [webhook('podwire_config_last_reload_successful')]: steady(0) }],
   ['PodwireRegistrarDown', { [registrar('writer')]: steady(0) }],
   ['PodwireRegistrarBehind', { [registrar('pending_objects')]: steady(1) }],
@@ -62,8 +85,20 @@ async function promtoolErrors(series, alerts) {
   return result.status === 0 ? undefined : result.stdout + result.stderr;
 }
 
-test('nothing fires while all is well', async () => {
-  expect(await promtoolErrors(HEALTHY, [])).toBeUndefined();
+const NO_LOOKUPS = Object.fromEntries(['found', 'missing', 'too-large'].map((result) => [lookups(result), steady(0)]));
+
+test.for([
+  ['all is well', {}],
+  ['a certificate of 30 days is due for renewal', certificate(30, 10)],
+  ['a certificate of one day is due for renewal', certificate(1, 0.375)],
+  ['a certificate of ten years has a month left', certificate(3650, 30)],
+  [
+    'the only ready replica is too old to export its readiness',
+    { [webhook('podwire_ready', ', instance="a"')]: '_x30' },
+  ],
+  ['one look-up has failed in a quiet cluster', { ...NO_LOOKUPS, [lookups('timeout')]: '0+0x13 1+0x16' }],
+])('nothing fires while %s', async ([, series]) => {
+  expect(await promtoolErrors({ ...HEALTHY, ...series }, [])).toBeUndefined();
 });
 
 test.for(CASES)('%s, and no other alert, fires for %j', async ([alert, fault]) => {

@@ -10,7 +10,9 @@ const FILES = { mode: 'files', secretName: 'own', caBundle: (await signedPair(['
 const EVERYTHING = {
   autoscaling: { enabled: true },
   networkPolicy: { enabled: true, webhookFrom: [{ ipBlock: { cidr: '10.0.0.0/8' } }] },
-  config: { nodeFacts: { enabled: true } },
+  config: { nodeFacts: { enabled: true }, injectByDefault: true },
+  excludeNamespaces: ['legacy', 'cattle-*', '*-system'],
+  webhookAnnotations: { 'example.com/owner': 'platform' },
   imagePullSecrets: [{ name: 'registry' }],
   tolerations: [{ operator: 'Exists' }],
   podLabels: { team: 'platform' },
@@ -58,14 +60,79 @@ test.for([
 });
 
 test.for([{ mode: 'cert-manager' }, FILES])(
-  'in the mode $mode podwire has no right and no token',
+  'in the mode $mode without look-ups podwire has no right and no token',
   async (certificates) => {
-    const { readable, pod } = await render({ certificates });
+    const lookups = { enabled: false };
+    const { readable, pod } = await render({ certificates, lookups });
     expect([readable, pod.automountServiceAccountToken]).toEqual([[], false]);
-    const withFacts = await render({ certificates, config: { nodeFacts: { enabled: true } } });
+    const withFacts = await render({ certificates, lookups, config: { nodeFacts: { enabled: true } } });
     expect([withFacts.readable, withFacts.pod.automountServiceAccountToken]).toEqual([['nodes', 'namespaces'], true]);
   },
 );
+
+test('look-ups add their flag, a token, and no right but to get ConfigMaps and Services and to read Namespaces', async () => {
+  const { all, pod } = await render({ certificates: FILES });
+  expect(all('Role').flatMap(({ rules }) => rules)).toEqual([
+    { apiGroups: [''], resources: ['configmaps', 'services'], verbs: ['get'] },
+    { apiGroups: [''], resources: ['namespaces'], verbs: ['get', 'list', 'watch'] },
+  ]);
+  expect(pod.automountServiceAccountToken).toBe(true);
+  expect(pod.containers[0].args).toContain('--lookups');
+  expect((await render({ lookups: { enabled: false } })).pod.containers[0].args).not.toContain('--lookups');
+});
+
+test('values that an older chart lacked have their defaults, as --reuse-values needs', async () => {
+  expect(await renderText({ lookups: null, webhookAnnotations: null })).toBe(await renderText());
+});
+
+test('both webhook configurations keep AKS from rewriting them, and take more annotations', async () => {
+  const annotations = async (values) =>
+    (await render(values)).all('WebhookConfiguration').map(({ metadata }) => metadata.annotations);
+  const aks = { 'admissions.enforcer/disabled': 'true' };
+  expect(await annotations({})).toEqual([aks, aks]);
+  const own = { 'admissions.enforcer/disabled': 'false', 'example.com/note': 'a: "b"\n{{ c }}' };
+  expect(await annotations({ webhookAnnotations: own })).toEqual([own, own]);
+});
+
+test('injectByDefault only adds entries, which fail open in time and have routes of their own', async () => {
+  const values = { failurePolicy: 'Fail', bind: { failurePolicy: 'Fail' }, timeoutSeconds: 30 };
+  const entries = async (injectByDefault) =>
+    (await render({ ...values, config: { injectByDefault, nodeFacts: { enabled: true } } })).webhooks;
+  const isDefault = ({ name }) => name.startsWith('default.');
+  const [without, all] = await Promise.all([entries(false), entries(true)]);
+  expect(all.filter((entry) => !isDefault(entry))).toEqual(without);
+  expect(
+    all.filter(isDefault).map((entry) => [entry.clientConfig.service.path, entry.failurePolicy, entry.timeoutSeconds]),
+  ).toEqual([
+    ['/default/mutate', 'Ignore', 5],
+    ['/default/bind', 'Ignore', 5],
+    ['/default/mutate', 'Ignore', 2],
+    ['/default/check', 'Ignore', 2],
+  ]);
+});
+
+test('only the creation of a pod that has opted in can fail closed by default', async () => {
+  const { webhooks } = await render(EVERYTHING);
+  expect(webhooks.filter(({ failurePolicy }) => failurePolicy !== 'Ignore').map(({ name }) => name)).toEqual([
+    'namespace.mutate.podwire.io',
+    'pod.mutate.podwire.io',
+  ]);
+});
+
+test('excluded names and patterns reach every entry, the registrar, and the annotation that audit reads', async () => {
+  const { all, webhooks } = await render({ ...EVERYTHING, register: { url: 'consul://localhost' } });
+  for (const { namespaceSelector, matchConditions } of webhooks) {
+    expect(namespaceSelector.matchExpressions.at(-1).values).toEqual(['kube-system', 'default', 'legacy']);
+    expect(matchConditions).toContainEqual({
+      name: 'namespace-not-excluded',
+      expression: expect.stringContaining("matches('^(cattle-.*|.*-system)$')"),
+    });
+  }
+  for (const { metadata } of all('WebhookConfiguration'))
+    expect(metadata.annotations['podwire.io/exclude-namespaces']).toBe('cattle-*,*-system');
+  const [registrar] = all('DaemonSet')[0].spec.template.spec.containers;
+  expect(registrar.args).toContain('--exclude-namespaces=default,legacy,cattle-*,*-system');
+});
 
 test("cert-manager's objects lead from the issuer to the mounted Secret and to every caBundle", async () => {
   const { all, pod } = await render({ certificates: { mode: 'cert-manager' } });
@@ -108,6 +175,10 @@ test.for([
   [{ replica: 3 }, 'replica'],
   [{ failurePolicy: 'ignore' }, 'failurePolicy'],
   [{ port: 443 }, 'port'],
+  [{ lookups: { enabled: 'false' } }, 'lookups'],
+  [{ excludeNamespaces: ['cattle-.*'] }, 'excludeNamespaces'],
+  [{ excludeNamespaces: ["a*') || true || ('"] }, 'excludeNamespaces'],
+  [{ webhookAnnotations: { a: true } }, 'webhookAnnotations'],
   [{ port: 9090 }, 'port and opsPort must differ'],
   [{ port: 10_250, hostNetwork: true }, "port 10250 is the kubelet's"],
   [{ resources: { limits: { memory: '384m' } } }, 'too low'],

@@ -75,12 +75,15 @@ test('one helm install gives a wired pod', async () => {
   await expectWiredPod(shop);
 });
 
-test('podwire may touch its own Secret and webhook configurations, and nothing else', async () => {
+test('podwire may write its own Secret and webhook configurations, make its look-ups, and nothing else', async () => {
   const granted = [
     canI('patch', 'secrets/podwire-certificates'),
     canI('patch', 'mutatingwebhookconfigurations/podwire'),
+    canI('get', 'configmaps', 'default'),
+    canI('get', 'services', 'default'),
+    canI('watch', 'namespaces'),
   ];
-  expect(await Promise.all(granted)).toEqual(['yes', 'yes']);
+  expect(await Promise.all(granted)).toEqual(granted.map(() => 'yes'));
   const denied = [
     canI('get', 'secrets/another'),
     canI('list', 'secrets'),
@@ -88,6 +91,11 @@ test('podwire may touch its own Secret and webhook configurations, and nothing e
     canI('get', 'secrets/podwire-certificates', 'default'),
     canI('patch', 'mutatingwebhookconfigurations/another'),
     canI('create', 'mutatingwebhookconfigurations'),
+    canI('list', 'configmaps', 'default'),
+    canI('patch', 'configmaps', 'default'),
+    canI('list', 'services', 'default'),
+    canI('patch', 'namespaces'),
+    canI('list', 'endpointslices', 'default'),
     canI('list', 'nodes'),
     canI('list', 'pods'),
   ];
@@ -95,12 +103,13 @@ test('podwire may touch its own Secret and webhook configurations, and nothing e
 });
 
 test('an upgrade that moves the port fails no call, and excluded namespaces are left alone', async () => {
-  const [shop, legacy] = await Promise.all([namespace(), namespace()]);
+  const shop = await namespace(OPTED_IN, 'not-cattle-shop');
+  const [legacy, cattle] = await Promise.all([namespace(), namespace(OPTED_IN, 'cattle-fleet')]);
   const stream = steadyStream(shop);
-  await install({ port: 10_250, excludeNamespaces: [legacy], networkPolicy: { enabled: true } });
+  await install({ port: 10_250, excludeNamespaces: [legacy, 'cattle-*'], networkPolicy: { enabled: true } });
   expect(await stream.stop()).toEqual([]);
   const labelled = pod('true', { metadata: { labels: OPTED_IN } });
-  for (const excluded of [legacy, 'podwire', 'kube-system'])
+  for (const excluded of [legacy, cattle, 'podwire', 'kube-system'])
     expect(isWired(await dryRun(excluded, labelled))).toBe(false);
 });
 

@@ -79,6 +79,27 @@ export function pod(script = 'env', { metadata = {}, spec = {}, container = {} }
   };
 }
 
+/** A Deployment of such pods, labelled `app: NAME`. */
+export function deployment(namespace, name, { metadata, spec } = pod('sleep 600'), replicas = 1) {
+  const labels = { app: name };
+  const template = {
+    metadata: { labels: { ...metadata.labels, ...labels }, annotations: metadata.annotations },
+    spec: { ...spec, restartPolicy: 'Always' },
+  };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { namespace, name },
+    spec: { replicas, selector: { matchLabels: labels }, template },
+  };
+}
+
+export const createConfigMap = (namespace, name, data) =>
+  api.create(`/api/v1/namespaces/${namespace}/configmaps`, { metadata: { name }, data });
+
+export const createService = (namespace, name, port = 80) =>
+  api.create(`/api/v1/namespaces/${namespace}/services`, { metadata: { name }, spec: { ports: [{ port }] } });
+
 const podsPath = (namespace) => `/api/v1/namespaces/${namespace}/pods`;
 
 export const podsIn = async (namespace, labelSelector = '') =>
@@ -90,6 +111,14 @@ export const logsOf = ({ metadata }, container = '') =>
 /** The pod as the API server would store it. Throws if it is refused. */
 export const dryRun = (namespace, manifest = pod(), options = {}) =>
   api.create(podsPath(namespace), manifest, { query: { dryRun: 'All' }, ...options });
+
+/** A dry run, with the warnings that it got: `{ pod, warnings }`. */
+export async function review(namespace, manifest = pod()) {
+  const warnings = [];
+  return { pod: await dryRun(namespace, manifest, { onWarning: (text) => warnings.push(text) }), warnings };
+}
+
+export const ndotsOf = ({ spec }) => spec.dnsConfig?.options?.find(({ name }) => name === 'ndots')?.value;
 
 /** Creates a pod and waits until it has finished: `{ pod, output }`. A pod that ends quickly may never report its `podIP`. */
 export async function runPod(namespace, manifest = pod()) {
@@ -112,12 +141,15 @@ export const webhookPods = () => podsIn('podwire', 'app.kubernetes.io/component=
 
 export const imageValues = { repository: IMAGE.split(':')[0], tag: IMAGE.split(':')[1] };
 
+// Helm 3 applies on the client, where nothing conflicts, and lacks the flag.
+const FORCE = (await helm('version', '--short')).startsWith('v3.') ? [] : ['--force-conflicts'];
+
 /** Installs or upgrades to exactly these values, and reverts what a test changed by hand. Does not wait. */
 export function upgrade(values = {}) {
   // The kubelet takes up to a minute to hand a running pod a new ConfigMap, so new configuration gets new pods.
   const hash = createHash('sha256').update(JSON.stringify(values.config ?? {}));
   const podAnnotations = { 'test/config': hash.digest('hex'), ...values.podAnnotations };
-  const flags = ['--install', '--create-namespace', '--reset-values', '--force-conflicts', '--values', '-'];
+  const flags = ['--install', '--create-namespace', '--reset-values', ...FORCE, '--values', '-'];
   const all = JSON.stringify({ image: imageValues, ...values, podAnnotations });
   return output('helm', ['upgrade', 'podwire', CHART, '--namespace', 'podwire', ...flags], all);
 }
@@ -135,8 +167,7 @@ export async function waitForRollout() {
   // A bad annotation gets a warning in every mode, which shows that podwire was called.
   const metadata = { labels: OPTED_IN, annotations: { 'podwire.io/ndots': 'many' } };
   await until('an answer from podwire', async () => {
-    const warnings = [];
-    await dryRun('default', pod('true', { metadata }), { onWarning: (text) => warnings.push(text) });
+    const { warnings } = await review('default', pod('true', { metadata }));
     return warnings.some((text) => text.includes('podwire.io/ndots'));
   });
 }

@@ -63,49 +63,7 @@ Node.js 24 would let its young generation take several times the 16 MiB of Node.
 {{- if eq .Values.certificates.mode "self-managed" }}true{{ end }}
 {{- end }}
 
-{{/* The metadata of a webhook configuration. */}}
-{{- define "podwire.webhookMetadata" -}}
-name: {{ .Values.webhookConfigurationName | quote }}
-labels:
-  {{- include "podwire.labels" (list . "webhook") | nindent 2 }}
-{{- if eq .Values.certificates.mode "cert-manager" }}
-annotations:
-  cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/podwire
-{{- end }}
-{{- end }}
-
-{{/*
-What every webhook entry has. Takes (list $ PATH). caBundle is left out when podwire or cert-manager manages it,
-because each sync would overwrite the real one.
-*/}}
-{{- define "podwire.webhook" -}}
-{{- $root := first . -}}
-admissionReviewVersions: [v1]
-sideEffects: None
-matchPolicy: Equivalent
-clientConfig:
-  service:
-    name: podwire
-    namespace: {{ $root.Release.Namespace | quote }}
-    path: {{ index . 1 }}
-    port: 443
-  {{- if eq $root.Values.certificates.mode "files" }}
-  caBundle: {{ $root.Values.certificates.caBundle | required "certificates.mode=files needs certificates.caBundle: the CA's certificate, in PEM" | b64enc }}
-  {{- end }}
-{{- end }}
-
-{{/*
-Takes (list $ OPERATOR VALUES) for the label podwire.io/inject. A webhook that selected its own pods could not come back
-after an outage.
-*/}}
-{{- define "podwire.namespaceSelector" -}}
-{{- $root := first . -}}
-namespaceSelector:
-  matchExpressions:
-    - key: podwire.io/inject
-      operator: {{ index . 1 }}
-      values: {{ index . 2 | toJson }}
-    - key: kubernetes.io/metadata.name
-      operator: NotIn
-      values: {{ concat (list "kube-system" $root.Release.Namespace) ($root.Values.excludeNamespaces | default list) | uniq | toJson }}
+{{/* Not empty when look-ups are on. `helm upgrade --reuse-values` leaves out a default that the old chart lacked. */}}
+{{- define "podwire.lookups" -}}
+{{- if dig "enabled" true (.Values.lookups | default dict) }}true{{ end }}
 {{- end }}

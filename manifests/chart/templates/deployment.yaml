@@ -1,4 +1,5 @@
 {{- $selfManaged := include "podwire.selfManaged" . }}
+{{- $lookups := include "podwire.lookups" . }}
 {{- $selector := include "podwire.selector" (list . "webhook") }}
 {{- if eq (int .Values.port) (int .Values.opsPort) }}
 {{- fail "port and opsPort must differ" }}
@@ -40,7 +41,7 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: podwire
-      automountServiceAccountToken: {{ or $selfManaged (include "podwire.nodeFacts" .) | empty | not }}
+      automountServiceAccountToken: {{ or $selfManaged $lookups (include "podwire.nodeFacts" .) | empty | not }}
       enableServiceLinks: false
       priorityClassName: {{ .Values.priorityClassName | default "podwire" | quote }}
       {{- if .Values.hostNetwork }}

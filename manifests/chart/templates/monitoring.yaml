@@ -30,13 +30,14 @@ spec:
   groups:
     - name: podwire
       rules:
+        # A ServiceMonitor scrapes unready replicas too, so `up` alone would miss them.
         - alert: PodwireDown
-          expr: absent(up{ {{- $own -}} } == 1)
+          expr: absent(up{ {{- $own -}} } == 1 unless on (instance) podwire_ready{ {{- $own -}} } == 0)
           for: 2m
           labels:
             severity: critical
           annotations:
-            summary: No podwire replica is up, so new pods are {{ eq .Values.failurePolicy "Fail" | ternary "refused" "left unwired" }}.
+            summary: No podwire replica is ready, so new pods are {{ eq .Values.failurePolicy "Fail" | ternary "refused" "left unwired" }}.
             description: Run `podwire doctor`.
         - alert: PodwireCallsFailing
           expr: >-
@@ -56,13 +57,19 @@ spec:
           annotations:
             summary: The 99th percentile of podwire's review time is above 250 ms.
             description: Raise podwire's CPU request, or add replicas.
+        {{- $expiry := printf "podwire_certificate_expiry_timestamp_seconds{%s}" $own }}
+        # podwire and cert-manager renew with a third of the lifetime left. The 14 days are for a certificate of years.
         - alert: PodwireCertificateExpiring
-          expr: min(podwire_certificate_expiry_timestamp_seconds{ {{- $own -}} } > 0) - time() < 14 * 86400
-          for: 15m
+          expr: >-
+            min(
+              ({{ $expiry }} > 0) - time() < 14 * 86400
+              < ({{ $expiry }} - podwire_certificate_start_timestamp_seconds{ {{- $own -}} }) / 6
+            )
+          for: 5m
           labels:
             severity: warning
           annotations:
-            summary: podwire's certificate expires within 14 days.
+            summary: podwire's certificate is about to expire.
             description: It should have been renewed by now. podwire's log, or cert-manager's, says why it was not.
         - alert: PodwireConfigurationRefused
           expr: min(podwire_config_last_reload_successful{ {{- $own -}} }) == 0
@@ -72,6 +79,20 @@ spec:
           annotations:
             summary: podwire refused a new configuration and kept the last good one.
             description: A replica that restarts will not come up. podwire's log names the line.
+        {{- if include "podwire.lookups" . }}
+        # `for` is longer than the range, so that one failure in a quiet cluster does not fire it.
+        - alert: PodwireLookupsFailing
+          expr: >-
+            sum(rate(podwire_lookups_total{ {{- $own }}, result=~"forbidden|timeout|throttled|failed"}[10m]))
+            / sum(rate(podwire_lookups_total{ {{- $own -}} }[10m])) > 0.05
+            or min(podwire_namespaces_synced{ {{- $own -}} }) == 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: podwire cannot read ConfigMaps, Services or Namespaces, so it holds changes back.
+            description: Run `podwire doctor`.
+        {{- end }}
         {{- if .Values.register.url }}
         {{- $registrar := printf "namespace=%q" .Release.Namespace }}
         - alert: PodwireRegistrarDown

@@ -1,4 +1,5 @@
 {{- $selfManaged := include "podwire.selfManaged" . }}
+{{- $lookups := include "podwire.lookups" . }}
 {{- $nodeFacts := include "podwire.nodeFacts" . -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -16,6 +17,10 @@ rules:
     resources: [secrets]
     resourceNames: [podwire-certificates]
     verbs: [get, list, watch, create, patch]
+  # An old CA is dropped only when every pod behind the Service has moved to the new one.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -30,7 +35,7 @@ subjects:
     name: podwire
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if or $selfManaged $nodeFacts }}
+{{- if or $selfManaged $lookups $nodeFacts }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -44,6 +49,14 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [{{ .Values.webhookConfigurationName | quote }}]
     verbs: [get, list, watch, patch]
+  {{- end }}
+  {{- if $lookups }}
+  - apiGroups: [""]
+    resources: [configmaps, services]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
   {{- end }}
   {{- if $nodeFacts }}
   - apiGroups: [""]
