@@ -25,7 +25,7 @@ function ownResolver(): Resolver {
   }
 }
 
-/** Knows nothing of the machine, so that a preview is the same on a laptop and in a CI job that runs in a pod. */
+/** Does not read resolv.conf, so that a preview is the same on a laptop and in a CI job that runs in a pod. */
 export const readConfig = (file: string | undefined): Config => parseConfig(readBytes(file), file ?? '');
 
 export interface ConfigWatchOptions {

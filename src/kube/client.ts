@@ -185,7 +185,7 @@ function statusMessage(body: string): string {
     const status: unknown = JSON.parse(body);
     if (isRecord(status) && typeof status.message === 'string') return clip(status.message, 2000);
   } catch {
-    // A proxy on the way answers in its own words.
+    // A proxy in between may answer in plain text.
   }
   return clip(body.trim(), 200);
 }

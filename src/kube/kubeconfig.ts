@@ -16,7 +16,7 @@ export interface ClusterFlags {
 }
 
 type Fields = Record<string, unknown>;
-type Source = { folder: string; content: Fields };
+type KubeconfigFile = { folder: string; content: Fields };
 
 const TOKEN_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
@@ -24,9 +24,9 @@ const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 
 /** A KubeConfig whose current context has a cluster and a user. */
 export function loadKubeconfig(flags: ClusterFlags, env: NodeJS.ProcessEnv): KubeConfig {
   const config = new KubeConfig();
-  const sources = filesFor(flags, env).map(readSource);
-  const context = flags.context ?? sources.map(({ content }) => content['current-context']).find(Boolean);
-  if (typeof context === 'string') config.loadFromString(JSON.stringify(select(sources, context)));
+  const files = filesFor(flags, env).map(readFile);
+  const context = flags.context ?? files.map(({ content }) => content['current-context']).find(Boolean);
+  if (typeof context === 'string') config.loadFromString(JSON.stringify(select(files, context)));
   else if (env.KUBERNETES_SERVICE_HOST && existsSync(TOKEN_FILE)) config.loadFromCluster();
   else throw new InputError('no cluster is configured: set KUBECONFIG, or give --kubeconfig or --context');
 
@@ -48,7 +48,7 @@ function filesFor({ kubeconfig }: ClusterFlags, env: NodeJS.ProcessEnv): string[
   return listed.filter((file) => existsSync(file));
 }
 
-function readSource(file: string): Source {
+function readFile(file: string): KubeconfigFile {
   try {
     // Without prettyErrors a message quotes no line of the file, which may hold a token.
     const content: unknown = parse(readFileSync(file, 'utf8'), { uniqueKeys: false, merge: true, prettyErrors: false });
@@ -60,9 +60,9 @@ function readSource(file: string): Source {
 }
 
 /** The entries of one kind by name, with absolute paths. The first file that has a name wins. */
-function entries(sources: Source[], kind: 'context' | 'cluster' | 'user'): Map<string, Fields> {
+function entries(files: KubeconfigFile[], kind: 'context' | 'cluster' | 'user'): Map<string, Fields> {
   const found = new Map<string, Fields>();
-  for (const { folder, content } of sources) {
+  for (const { folder, content } of files) {
     const list = content[`${kind}s`];
     for (const entry of Array.isArray(list) ? list.filter(isRecord) : []) {
       const fields = entry[kind];
@@ -87,21 +87,21 @@ function withAbsolutePaths(fields: Fields, folder: string): Fields {
 }
 
 /** A kubeconfig of one context. */
-function select(sources: Source[], name: string): Fields {
-  const contexts = entries(sources, 'context');
+function select(files: KubeconfigFile[], name: string): Fields {
+  const contexts = entries(files, 'context');
   const context = contexts.get(name);
   if (!context) {
     const choice = nearest(name, contexts.keys());
     const hint = choice === undefined ? 'set KUBECONFIG or give --kubeconfig' : `did you mean ${quote(choice, 120)}?`;
     throw new InputError(`the kubeconfig has no context ${quote(name, 120)}; ${hint}`);
   }
-  const cluster = entries(sources, 'cluster').get(String(context.cluster));
+  const cluster = entries(files, 'cluster').get(String(context.cluster));
   const server = typeof cluster?.server === 'string' ? cluster.server : '';
   if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
     throw new InputError(`the kubeconfig's context ${quote(name, 120)} has no cluster with an https:// server`);
   }
   // Like kubectl, send no credentials in the clear.
-  const user = server.startsWith('https:') ? entries(sources, 'user').get(String(context.user)) : undefined;
+  const user = server.startsWith('https:') ? entries(files, 'user').get(String(context.user)) : undefined;
   return {
     'current-context': name,
     contexts: [{ name, context: { ...context, cluster: name, user: name } }],

@@ -6,8 +6,8 @@ export function proxyFor(server: URL, env: NodeJS.ProcessEnv): string | undefine
   const proxy = read(`${server.protocol.slice(0, -1)}_proxy`);
   const host = server.hostname.replace(/^\[|\]$/g, '');
   const port = server.port || (server.protocol === 'https:' ? '443' : '80');
-  const exceptions = ['localhost', '127.0.0.0/8', '::1', ...read('no_proxy').toLowerCase().split(',')];
-  if (!proxy || exceptions.some((entry) => covers(entry.trim(), host, port))) return undefined;
+  const noProxy = ['localhost', '127.0.0.0/8', '::1', ...read('no_proxy').toLowerCase().split(',')];
+  if (!proxy || noProxy.some((entry) => covers(entry.trim(), host, port))) return undefined;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 

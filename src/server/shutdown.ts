@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '../telemetry/log.ts';
 
 export interface ShutdownOptions {
-  /** How long endpoints and kube-proxy may take to forget this replica. */
+  /** How long endpoints and kube-proxy may take to stop sending calls to this replica. */
   delayMs: number;
   /** Turns the replica unready. It goes on answering. */
   drain: () => void;
@@ -10,7 +10,7 @@ export interface ShutdownOptions {
   log: Log;
 }
 
-/** For reviews that are under way. A client that never finishes must not keep the pod. */
+/** How long reviews in flight may take. A client that never finishes must not delay the exit. */
 const CLOSE_MS = 3000;
 
 /** SIGTERM drains first. Ctrl-C, or a second signal, does not wait. */

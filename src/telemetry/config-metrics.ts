@@ -6,7 +6,7 @@ export interface ConfigMetrics {
   failed(): void;
 }
 
-/** `doctor` and `audit` read these to learn what a replica works with. */
+/** `doctor` and `audit` read these to learn which configuration a replica uses. */
 export function configMetrics(registry: Registry): ConfigMetrics {
   const registers = [registry];
   const info = new Gauge({

@@ -3,7 +3,7 @@ import { quote } from '../base/text.ts';
 import { type ClusterFlags, connect } from '../kube/client.ts';
 import { serveFiles } from './files.ts';
 import { ManagedCertificates } from './managed.ts';
-import type { CertificateListener, CertificateSource } from './source.ts';
+import type { CertificateListener, CertificateProvider } from './provider.ts';
 
 export interface CertificateFlags extends ClusterFlags {
   tlsCert?: string | undefined;
@@ -13,13 +13,13 @@ export interface CertificateFlags extends ClusterFlags {
 }
 
 /**
- * Files give their first pair before this resolves. A Secret gives it later, once the API server has answered, so the
- * server must be able to listen without one.
+ * With files, `onPair` is called before this resolves. With a Secret it is called once the API server has answered, so
+ * the server must be able to listen without a certificate.
  */
 export async function startCertificates(
   flags: CertificateFlags,
   listener: CertificateListener,
-): Promise<CertificateSource> {
+): Promise<CertificateProvider> {
   const { tlsCert, tlsKey, tlsSecret, webhookConfiguration = 'podwire' } = flags;
   if (tlsCert && tlsKey && !tlsSecret) return serveFiles(tlsCert, tlsKey, listener);
   if (tlsCert || tlsKey || !tlsSecret) {

@@ -10,7 +10,7 @@ export interface DevelopmentFiles {
 
 const DAY = 86_400_000;
 
-/** A certificate for localhost in `folder`: the one that is there while it is good, else a new one. */
+/** Makes a certificate for localhost in `folder`, unless a valid one is there. */
 export async function developmentPair(folder: string): Promise<DevelopmentFiles> {
   const files = { certFile: join(folder, 'tls.crt'), keyFile: join(folder, 'tls.key'), caFile: join(folder, 'ca.crt') };
   if (isUsable(files)) return files;

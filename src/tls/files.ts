@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { InputError, messageOf } from '../base/errors.ts';
 import { watchFiles } from '../base/watch-files.ts';
-import { checkPair, type Pair, validityOf, whyOutOfDate } from './pair.ts';
-import type { CertificateListener, CertificateSource } from './source.ts';
+import { checkPair, invalidReason, type Pair, validityOf } from './pair.ts';
+import type { CertificateListener, CertificateProvider } from './provider.ts';
 
 function readPair([cert, key]: Buffer[]): Pair {
   const pair = { cert: String(cert), key: String(key) };
@@ -14,7 +14,11 @@ function readPair([cert, key]: Buffer[]): Pair {
   return pair;
 }
 
-export function serveFiles(certFile: string, keyFile: string, { log, onPair }: CertificateListener): CertificateSource {
+export function serveFiles(
+  certFile: string,
+  keyFile: string,
+  { log, onPair }: CertificateListener,
+): CertificateProvider {
   let known: Buffer[];
   let serving: Pair;
   try {
@@ -24,15 +28,15 @@ export function serveFiles(certFile: string, keyFile: string, { log, onPair }: C
     throw new InputError(`cannot use --tls-cert ${certFile} with --tls-key ${keyFile}: ${messageOf(error)}`);
   }
   onPair(serving);
-  const reason = whyOutOfDate(serving);
+  const reason = invalidReason(serving);
   if (reason) log.warn({ file: certFile, error: reason }, 'not ready until the certificate is valid');
 
   /** A good pair whose time has not come, as when the issuer's clock is ahead. */
   let early: NodeJS.Timeout | undefined;
 
   function offer(pair: Pair): void {
-    const fault = whyOutOfDate(pair);
-    if (fault && !whyOutOfDate(serving)) {
+    const fault = invalidReason(pair);
+    if (fault && !invalidReason(serving)) {
       const wait = validityOf(pair.cert).from - Date.now();
       if (wait < -1000) throw new Error(fault);
       log.warn({ file: certFile, error: fault }, 'the last certificate stays in use until the new one is valid');
@@ -64,7 +68,7 @@ export function serveFiles(certFile: string, keyFile: string, { log, onPair }: C
     },
   });
   return {
-    whyUnready: () => whyOutOfDate(serving),
+    whyUnready: () => invalidReason(serving),
     stop() {
       clearTimeout(early);
       watch.stop();

@@ -1,13 +1,14 @@
 // Self-managed certificates. A CA changes in three steps, so that no call fails: the API server is made to trust both,
 // each replica moves to the new one, and then the old one is dropped.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retryDelay } from '../base/backoff.ts';
 import { messageOf } from '../base/errors.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import { watchResource } from '../kube/watch.ts';
-import { validityOf, whyOutOfDate } from './pair.ts';
+import { invalidReason, validityOf } from './pair.ts';
+import type { CertificateListener, CertificateProvider } from './provider.ts';
 import { nextStep, usable } from './rotation.ts';
-import { bundleOf, type Certificates, openSecret, secretsPath, writeSecret } from './secret.ts';
-import type { CertificateListener, CertificateSource } from './source.ts';
+import { bundleOf, type Certificates, readOrCreateSecret, secretsPath, writeSecret } from './secret.ts';
 import { readWebhooks, WEBHOOK_PATHS, writeBundle } from './webhooks.ts';
 
 export interface ManagedOptions extends CertificateListener {
@@ -20,15 +21,15 @@ export interface ManagedOptions extends CertificateListener {
 
 const TIMING = {
   /** For every API server of the cluster to learn of a new caBundle. */
-  settleMs: 5000,
-  /** Between passes, so that a quarrel with another writer of caBundle stays slow. */
+  propagationMs: 5000,
+  /** Between passes. It limits the rate of writes if another controller keeps overwriting caBundle. */
   pauseMs: 200,
-  longestRetryMs: 5000,
-  /** A pass with no change to prompt it, which finds what has come due. */
+  maxRetryMs: 5000,
+  /** Between passes when nothing changes. */
   resyncMs: 60_000,
 };
 
-export class ManagedCertificates implements CertificateSource {
+export class ManagedCertificates implements CertificateProvider {
   readonly #options: ManagedOptions;
   readonly #timing: typeof TIMING;
   readonly #now: () => number;
@@ -39,7 +40,7 @@ export class ManagedCertificates implements CertificateSource {
   #serving: Certificates | undefined;
   /** Since when this replica has seen every caBundle hold the stored authority. */
   #trust: { authority: string; since: number } | undefined;
-  #fault: string | undefined;
+  #lastError: string | undefined;
 
   constructor(options: ManagedOptions) {
     this.#options = options;
@@ -50,8 +51,8 @@ export class ManagedCertificates implements CertificateSource {
 
   /** A wiped caBundle or an absent API server is the same for every replica, so neither makes a ready one unready. */
   whyUnready(): string | undefined {
-    if (this.#serving) return whyOutOfDate(this.#serving.server, this.#now());
-    return `no certificate that the API server trusts yet${this.#fault ? `: ${this.#fault}` : ''}`;
+    if (this.#serving) return invalidReason(this.#serving.server, this.#now());
+    return `no certificate that the API server trusts yet${this.#lastError ? `: ${this.#lastError}` : ''}`;
   }
 
   stop(): void {
@@ -61,21 +62,20 @@ export class ManagedCertificates implements CertificateSource {
   }
 
   async #run(): Promise<void> {
-    const { pauseMs, longestRetryMs } = this.#timing;
-    let retry = pauseMs;
+    const { pauseMs, maxRetryMs } = this.#timing;
+    let failures = 0;
     while (!this.#stopped) {
       this.#idle = new AbortController();
       let wait = 0;
       try {
-        wait = await this.#pass();
-        this.#fault = undefined;
-        retry = pauseMs;
+        wait = await this.#reconcile();
+        this.#lastError = undefined;
+        failures = 0;
       } catch (error) {
-        // A conflict means that another replica was first, which the next pass reads.
+        // A conflict means that another replica wrote first. The next pass reads its change.
         if (!hasStatus(error, 409)) {
           this.#failed(messageOf(error));
-          retry = Math.min(retry * 2, longestRetryMs);
-          wait = retry;
+          wait = retryDelay(++failures, maxRetryMs);
         }
       }
       if (this.#stopped) return;
@@ -86,11 +86,12 @@ export class ManagedCertificates implements CertificateSource {
   }
 
   #failed(reason: string): void {
-    if (reason !== this.#fault) this.#options.log.warn({ error: reason }, 'cannot keep the certificates; trying again');
-    this.#fault = reason;
+    if (reason !== this.#lastError)
+      this.#options.log.warn({ error: reason }, 'cannot reconcile the certificates; retrying');
+    this.#lastError = reason;
   }
 
-  /** The watches only say when to look. Separate watches lag apart, and a pass that trusted them could undo another's. */
+  /** The watches only trigger a pass. Each lags by a different time, so acting on their data could undo a newer write. */
   #watch(): { stop(): void }[] {
     const { client, secret, webhookConfiguration, log } = this.#options;
     const watch = (path: string, name: string) =>
@@ -104,16 +105,16 @@ export class ManagedCertificates implements CertificateSource {
     return [watch(secretsPath(client), secret), ...WEBHOOK_PATHS.map((path) => watch(path, webhookConfiguration))];
   }
 
-  /** Gives the time until the next pass is due. */
-  async #pass(): Promise<number> {
+  /** Returns the time until the next pass is due. */
+  async #reconcile(): Promise<number> {
     const { client, secret, webhookConfiguration, log } = this.#options;
     // Writes go to the Secret first and reads to it last, so caBundle is never set from a Secret older than itself.
     const webhooks = await readWebhooks(client, webhookConfiguration);
-    const stored = await openSecret(client, secret, webhooks.owner);
+    const stored = await readOrCreateSecret(client, secret, webhooks.owner);
     const { hosts, bundles } = webhooks;
     const now = this.#now();
 
-    // Serving comes before writing, so that a replica that may not write still serves what is good.
+    // Serve before writing, so that a replica without write access still serves a valid certificate.
     let current = usable(stored, hosts, now);
     const trustedFor = current ? this.#adopt(current, bundles) : 0;
     const step = await nextStep(stored, {
@@ -121,7 +122,7 @@ export class ManagedCertificates implements CertificateSource {
       hosts,
       trusted: bundles.flat(),
       serving: this.#serving?.authority.cert,
-      established: trustedFor >= 2 * this.#timing.settleMs,
+      propagated: trustedFor >= 2 * this.#timing.propagationMs,
     });
     if (step && !(stored.readOnly && current)) {
       await writeSecret(client, secret, stored, step.next);
@@ -136,7 +137,7 @@ export class ManagedCertificates implements CertificateSource {
     return this.#nextDue(current, now);
   }
 
-  /** Serves the stored pair once that is safe. Gives the time for which its authority has been trusted. */
+  /** Serves the stored pair once that is safe. Returns how long its authority has been trusted. */
   #adopt(current: Certificates, bundles: string[][]): number {
     const isTrusted = ({ authority }: Certificates): boolean =>
       bundles.every((certs) => certs.includes(authority.cert));
@@ -153,7 +154,7 @@ export class ManagedCertificates implements CertificateSource {
     const canWait = serving
       ? serving.authority.cert !== authority && isTrusted(serving)
       : current.previous.certs.length > 0;
-    if (serving?.server.cert === current.server.cert || (canWait && trustedFor < this.#timing.settleMs)) {
+    if (serving?.server.cert === current.server.cert || (canWait && trustedFor < this.#timing.propagationMs)) {
       return trustedFor;
     }
     this.#options.onPair(current.server);
@@ -162,11 +163,11 @@ export class ManagedCertificates implements CertificateSource {
     return trustedFor;
   }
 
-  /** Counts from the start of the pass, so that a moment that went by during it is not missed. */
+  /** Counts from the start of the pass, so that a deadline that passed during it is not missed. */
   #nextDue({ previous }: Certificates, now: number): number {
-    const { settleMs, resyncMs } = this.#timing;
+    const { propagationMs, resyncMs } = this.#timing;
     const since = this.#trust?.since ?? now;
-    const moments = [since + settleMs, since + 2 * settleMs, previous.until];
-    return Math.min(resyncMs, ...moments.filter((moment) => moment > now).map((moment) => moment - now));
+    const deadlines = [since + propagationMs, since + 2 * propagationMs, previous.until];
+    return Math.min(resyncMs, ...deadlines.filter((time) => time > now).map((time) => time - now));
   }
 }

@@ -14,17 +14,17 @@ export interface Validity {
 
 /** The pair's certificate. Throws if either half cannot be read, or if they do not belong together. */
 export function checkPair({ cert, key }: Pair): X509Certificate {
-  const certificate = attempt(() => new X509Certificate(cert), 'the certificate is not in PEM');
-  const privateKey = attempt(() => createPrivateKey(key), 'the key is not an unencrypted private key in PEM');
+  const certificate = parseOr(() => new X509Certificate(cert), 'the certificate is not in PEM');
+  const privateKey = parseOr(() => createPrivateKey(key), 'the key is not an unencrypted private key in PEM');
   if (!certificate.checkPrivateKey(privateKey)) throw new Error('the key does not belong to the certificate');
   return certificate;
 }
 
-function attempt<T>(read: () => T, fault: string): T {
+function parseOr<T>(parse: () => T, message: string): T {
   try {
-    return read();
+    return parse();
   } catch {
-    throw new Error(fault);
+    throw new Error(message);
   }
 }
 
@@ -33,13 +33,13 @@ export function validityOf(cert: string): Validity {
   return { from: Date.parse(validFrom), to: Date.parse(validTo) };
 }
 
-export function whyOutOfDate({ cert }: Pair, now = Date.now()): string | undefined {
+export function invalidReason({ cert }: Pair, now = Date.now()): string | undefined {
   const { from, to } = validityOf(cert);
   if (now > to) return `the certificate expired at ${new Date(to).toISOString()}`;
   return now < from ? `the certificate is not valid until ${new Date(from).toISOString()}` : undefined;
 }
 
-/** Each certificate of a bundle, in one spelling, so that they compare as text. What is unreadable is left out. */
+/** The certificates of a bundle in canonical PEM, so that they compare as text. Unreadable ones are left out. */
 export function certificatesIn(bundle: string): string[] {
   return (bundle.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((block) => {
     try {

@@ -2,7 +2,7 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { isSignedBy, type Pair, type Validity, validityOf } from './pair.ts';
-import type { Certificates, Overlap, Stored } from './secret.ts';
+import type { Certificates, Overlap, StoredSecret } from './secret.ts';
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
@@ -11,9 +11,9 @@ const SERVER_LIFE = 90 * DAY;
 /** The API server's clock may be behind. */
 const BACKDATING = 60 * MINUTE;
 const OVERLAP = 10 * MINUTE;
-const MOST_PREVIOUS = 8;
+const MAX_PREVIOUS = 8;
 
-export interface Situation {
+export interface RotationState {
   now: number;
   hosts: string[];
   /** Every authority that some `caBundle` holds now. */
@@ -21,7 +21,7 @@ export interface Situation {
   /** The authority of what this replica serves. */
   serving: string | undefined;
   /** Whether the stored authority has been trusted for long enough that every replica has moved to it. */
-  established: boolean;
+  propagated: boolean;
 }
 
 export interface Step {
@@ -48,7 +48,7 @@ function covers({ cert }: Pair, hosts: string[]): boolean {
 
 /** The stored certificates, if a client that trusts the authority would accept them now. */
 export function usable(
-  { authority, server, previous }: Stored,
+  { authority, server, previous }: StoredSecret,
   hosts: string[],
   now: number,
 ): Certificates | undefined {
@@ -56,32 +56,32 @@ export function usable(
   return isSignedBy(server.cert, authority.cert) && covers(server, hosts) ? { authority, server, previous } : undefined;
 }
 
-/** Nothing when the Secret is as it should be. */
-export async function nextStep(stored: Stored, situation: Situation): Promise<Step | undefined> {
-  const { now, hosts, trusted, serving, established } = situation;
+/** Returns nothing if the Secret needs no change. */
+export async function nextStep(stored: StoredSecret, state: RotationState): Promise<Step | undefined> {
+  const { now, hosts, trusted, serving, propagated } = state;
   const { authority, previous } = stored;
-  const lasting = (life: number): Validity => ({ from: now - BACKDATING, to: now + life });
+  const validFor = (life: number): Validity => ({ from: now - BACKDATING, to: now + life });
   const overlap = (certs: string[]): Overlap => ({
-    certs: [...new Set(certs)].filter((cert) => isValid(cert, now)).slice(0, MOST_PREVIOUS),
+    certs: [...new Set(certs)].filter((cert) => isValid(cert, now)).slice(0, MAX_PREVIOUS),
     until: now + OVERLAP,
   });
 
   if (!authority || !isFresh(authority.cert, now)) {
     const { issueAuthority, issueServer } = await import('./issue.ts');
-    const made = await issueAuthority(lasting(AUTHORITY_LIFE));
-    const server = await issueServer(made, hosts, lasting(SERVER_LIFE));
-    // With the Secret gone, only caBundle still tells what the other replicas serve.
+    const made = await issueAuthority(validFor(AUTHORITY_LIFE));
+    const server = await issueServer(made, hosts, validFor(SERVER_LIFE));
+    // With the Secret gone, only caBundle shows which CAs the other replicas use.
     return { next: { authority: made, server, previous: overlap(trusted) }, change: 'made a new CA' };
   }
 
   const current = usable(stored, hosts, now);
   if (!current || !isFresh(current.server.cert, now)) {
     const { issueServer } = await import('./issue.ts');
-    const server = await issueServer(authority, hosts, lasting(SERVER_LIFE));
+    const server = await issueServer(authority, hosts, validFor(SERVER_LIFE));
     return { next: { authority, server, previous }, change: 'made a new server certificate' };
   }
 
-  // Someone put another Secret in its place, perhaps from a backup.
+  // The Secret was replaced, perhaps from a backup.
   const forgotten = trusted.filter(
     (cert) => cert === serving && cert !== authority.cert && !previous.certs.includes(cert) && isValid(cert, now),
   );
@@ -90,6 +90,6 @@ export async function nextStep(stored: Stored, situation: Situation): Promise<St
     return { next, change: 'kept the CA in use trusted beside the one in the Secret' };
   }
 
-  if (previous.certs.length === 0 || now < previous.until || !established) return undefined;
+  if (previous.certs.length === 0 || now < previous.until || !propagated) return undefined;
   return { next: { ...current, previous: overlap([]) }, change: 'dropped the previous CA' };
 }

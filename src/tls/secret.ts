@@ -18,9 +18,9 @@ export interface Certificates {
   previous: Overlap;
 }
 
-export interface Stored {
+export interface StoredSecret {
   resourceVersion: string;
-  /** What is missing or corrupt is left out. */
+  /** A pair that is missing or corrupt is left out. */
   authority?: Pair | undefined;
   server?: Pair | undefined;
   previous: Overlap;
@@ -37,7 +37,7 @@ export interface Secret {
 /** The authority and those that it replaced: what `caBundle` should hold. */
 export const bundleOf = ({ authority, previous }: Certificates): string[] => [authority.cert, ...previous.certs];
 
-export function decode({ metadata, type = 'Opaque', data = {} }: Secret): Stored {
+export function decode({ metadata, type = 'Opaque', data = {} }: Secret): StoredSecret {
   const text = (key: string): string => Buffer.from(data[key] ?? '', 'base64').toString();
   const format = Number(text('format'));
   let readOnly: string | undefined;
@@ -45,8 +45,8 @@ export function decode({ metadata, type = 'Opaque', data = {} }: Secret): Stored
   else if (Number.isInteger(format) && format > FORMAT) readOnly = `a later release wrote it, in format ${format}`;
   return {
     resourceVersion: metadata.resourceVersion,
-    authority: intact(text('ca.crt'), text('ca.key'), canSign),
-    server: intact(text('tls.crt'), text('tls.key'), () => true),
+    authority: validPair(text('ca.crt'), text('ca.key'), canSign),
+    server: validPair(text('tls.crt'), text('tls.key'), () => true),
     previous: { certs: certificatesIn(text('previous-ca.crt')), until: Date.parse(text('previous-until')) || 0 },
     readOnly,
   };
@@ -55,10 +55,10 @@ export function decode({ metadata, type = 'Opaque', data = {} }: Secret): Stored
 const canSign = ({ ca, publicKey }: X509Certificate): boolean =>
   ca && publicKey.asymmetricKeyDetails?.namedCurve === 'prime256v1';
 
-function intact(cert: string, key: string, fits: (certificate: X509Certificate) => boolean): Pair | undefined {
+function validPair(cert: string, key: string, isSuitable: (certificate: X509Certificate) => boolean): Pair | undefined {
   try {
     const certificate = checkPair({ cert, key });
-    return fits(certificate) ? { cert: certificate.toString(), key } : undefined;
+    return isSuitable(certificate) ? { cert: certificate.toString(), key } : undefined;
   } catch {
     return undefined;
   }
@@ -83,10 +83,10 @@ const secretPath = (client: KubeClient, name: string): string => secretsPath(cli
 
 /**
  * Reads the Secret, and first makes an empty one if there is none. RBAC can narrow an apply to one name, but not a
- * create; and since the apply holds no data, a replica that comes second overwrites nothing. The owner takes the keys
- * with it at an uninstall.
+ * create; and the apply holds no data, so a second replica overwrites nothing. The owner reference
+ * has the Secret garbage-collected at an uninstall.
  */
-export async function openSecret(client: KubeClient, name: string, owner: object): Promise<Stored> {
+export async function readOrCreateSecret(client: KubeClient, name: string, owner: object): Promise<StoredSecret> {
   try {
     return decode(await client.get<Secret>(secretPath(client, name)));
   } catch (error) {
@@ -97,7 +97,12 @@ export async function openSecret(client: KubeClient, name: string, owner: object
 }
 
 /** Fails with 409 if another replica has written since `stored` was read. */
-export async function writeSecret(client: KubeClient, name: string, stored: Stored, next: Certificates): Promise<void> {
+export async function writeSecret(
+  client: KubeClient,
+  name: string,
+  stored: StoredSecret,
+  next: Certificates,
+): Promise<void> {
   if (stored.readOnly) {
     throw new Error(`the Secret ${name} is left as it is: ${stored.readOnly}; delete it, or name another`);
   }

@@ -1,4 +1,4 @@
-// The webhook configurations: the names by which the API server calls podwire, and whom it trusts.
+// The webhook configurations: the host names by which the API server calls podwire, and the CAs that it trusts.
 import { hasStatus, type KubeClient, path } from '../kube/client.ts';
 import { certificatesIn } from './pair.ts';
 
@@ -56,7 +56,7 @@ async function read(client: KubeClient, path: string) {
 const hostOf = ({ service, url = '' }: ClientConfig): string =>
   service ? `${service.name}.${service.namespace}.svc` : new URL(url).hostname.replace(/^\[|\]$/g, '');
 
-/** Sets `caBundle` where it differs, and says whether it did. Fails with 409 if `webhooks` is out of date. */
+/** Sets `caBundle` where it differs, and says whether it wrote. Fails with 409 if `webhooks` is out of date. */
 export async function writeBundle(client: KubeClient, webhooks: Webhooks, certs: string[]): Promise<boolean> {
   const value = btoa(certs.join(''));
   const wrong = webhooks.found.filter(({ entries }) => entries.some(({ caBundle }) => caBundle !== value));

@@ -17,9 +17,9 @@ import {
   lab,
   namespace,
   pod,
-  settled,
   uninstall,
   until,
+  waitForRollout,
   webhookPods,
 } from './lab.ts';
 import { isWired, steadyStream } from './stream.ts';
@@ -94,7 +94,7 @@ test('no call fails across a rolling restart', async () => {
   const before = await names();
   const stream = steadyStream(shop);
   await kubectl('rollout', 'restart', 'deployment/podwire', '-n', 'podwire');
-  await settled();
+  await waitForRollout();
   expect(await stream.stop()).toEqual([]);
   expect((await names()).filter((name) => before.includes(name))).toEqual([]);
 });
@@ -157,7 +157,7 @@ test('with its pods, Secret and caBundle all gone it blocks only what opted in, 
   expect([isWired(await dryRun(other)), isWired(await dryRun(shop, optedOut))]).toEqual([false, false]);
 
   await kubectl('uncordon', 'lab-node');
-  await settled();
+  await waitForRollout();
   expect(await wired()).toBe(true);
 });
 

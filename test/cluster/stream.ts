@@ -6,14 +6,14 @@ export const isWired = ({ spec }) => Boolean(spec.containers[0].env?.some(({ nam
 
 /** Dry-run pod creates from three clients, until `stop` gives the reason for each that was refused or left unwired. */
 export function steadyStream(namespace) {
-  const faults = [];
+  const failures = [];
   let sent = 0;
   let running = true;
 
   async function client() {
     while (running) {
-      const fault = await dryRun(namespace).then((created) => !isWired(created) && 'left unwired', String);
-      if (fault) faults.push(`${new Date().toISOString()} ${fault}`);
+      const failure = await dryRun(namespace).then((created) => !isWired(created) && 'left unwired', String);
+      if (failure) failures.push(`${new Date().toISOString()} ${failure}`);
       sent++;
       await sleep(30);
     }
@@ -28,7 +28,7 @@ export function steadyStream(namespace) {
       await until('more calls', () => sent >= enough);
       running = false;
       await clients;
-      return faults;
+      return failures;
     },
   };
 }

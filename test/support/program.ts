@@ -8,8 +8,8 @@ import { onTestFinished } from 'vitest';
 export const MAIN = join(import.meta.dirname, '../../dist/main.js');
 
 /** Starts the built program. It sees no cluster or cloud unless `env` gives it one, and ends with the test. */
-export function start(args, { env = {}, cwd = process.cwd(), input = '' } = {}) {
-  const child = spawn(process.execPath, [MAIN, ...args], {
+export function start(args, { env = {}, cwd = process.cwd(), input = '', main = MAIN } = {}) {
+  const child = spawn(process.execPath, [main, ...args], {
     cwd,
     env: { PATH: process.env.PATH, KUBECONFIG: '/dev/null', AWS_EC2_METADATA_DISABLED: 'true', ...env },
   });

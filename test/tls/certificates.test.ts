@@ -14,40 +14,40 @@ async function serving({ cert, key }) {
   const flags = { tlsCert: join(folder, 'tls.crt'), tlsKey: join(folder, 'tls.key') };
   const served = [];
   const { log, lines } = recordingLog();
-  const source = await startCertificates(flags, { log, onPair: (pair) => served.push(pair.cert) });
-  onTestFinished(() => source.stop());
+  const provider = await startCertificates(flags, { log, onPair: (pair) => served.push(pair.cert) });
+  onTestFinished(() => provider.stop());
   function replace(pair) {
     writeFileSync(flags.tlsCert, pair.cert);
     writeFileSync(flags.tlsKey, pair.key);
   }
-  return { source, served, replace, reasons: () => lines.map(({ error }) => error).join() };
+  return { provider, served, replace, reasons: () => lines.map(({ error }) => error).join() };
 }
 
 test('a bad pair leaves the last good one in use, and the next good one is taken', async () => {
   const [first, second, expired] = await Promise.all([newPair(), newPair(), newPair(days(-9, -1))]);
-  const { source, served, replace, reasons } = await serving(first);
+  const { provider, served, replace, reasons } = await serving(first);
   replace({ cert: second.cert, key: first.key });
   await expect.poll(reasons).toContain('the key does not belong to the certificate');
   replace(expired);
   await expect.poll(reasons).toContain('the certificate expired');
-  expect([served, source.whyUnready()]).toEqual([[first.cert], undefined]);
+  expect([served, provider.whyUnready()]).toEqual([[first.cert], undefined]);
   replace(second);
   await expect.poll(() => served).toEqual([first.cert, second.cert]);
 });
 
 test('a pair from an issuer whose clock is ahead is taken when its time comes', async () => {
-  const { served, replace, source } = await serving(await newPair());
+  const { served, replace, provider } = await serving(await newPair());
   const early = await newPair({ ...days(0, 30), from: Date.now() + 3000 });
   replace(early);
   await expect.poll(() => served.at(-1)).toBe(early.cert);
-  expect(source.whyUnready()).toBeUndefined();
+  expect(provider.whyUnready()).toBeUndefined();
 });
 
 test('with an expired certificate a replica starts, and is not ready until it is replaced', async () => {
-  const { source, replace } = await serving(await newPair(days(-9, -1)));
-  expect(source.whyUnready()).toContain('the certificate expired at');
+  const { provider, replace } = await serving(await newPair(days(-9, -1)));
+  expect(provider.whyUnready()).toContain('the certificate expired at');
   replace(await newPair());
-  await expect.poll(() => source.whyUnready()).toBeUndefined();
+  await expect.poll(() => provider.whyUnready()).toBeUndefined();
 });
 
 test('a certificate with its chain is served whole', async () => {

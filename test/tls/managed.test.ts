@@ -30,18 +30,18 @@ async function cluster() {
 
   function replica(timing = {}) {
     const served = [];
-    const source = new ManagedCertificates({
+    const provider = new ManagedCertificates({
       client: api.client,
       secret: 'keys',
       webhookConfiguration: 'podwire',
       log,
       onPair: ({ cert }) => served.push(cert),
       now: () => now,
-      timing: { pauseMs: 5, longestRetryMs: 20, resyncMs: 20, ...timing },
+      timing: { pauseMs: 5, maxRetryMs: 20, resyncMs: 20, ...timing },
     });
-    onTestFinished(() => source.stop());
-    const ready = () => expect.poll(() => source.whyUnready()).toBeUndefined();
-    return { source, served, ready };
+    onTestFinished(() => provider.stop());
+    const ready = () => expect.poll(() => provider.whyUnready()).toBeUndefined();
+    return { provider, served, ready };
   }
 
   const entries = () => [MUTATING, VALIDATING].flatMap((kind) => api.get(`${kind}/podwire`)?.webhooks ?? []);
@@ -110,8 +110,8 @@ test('a Secret of format 1, in the middle of an overlap, is served and not writt
 test('a replica is not ready until caBundle is set, and says why', async () => {
   const { api, replica, lines, passes } = await cluster();
   api.intercept = ({ method, path }) => method === 'PATCH' && path.startsWith(VALIDATING) && 403;
-  const { source, served, ready } = replica();
-  await expect.poll(() => source.whyUnready()).toContain('refused with 403');
+  const { provider, served, ready } = replica();
+  await expect.poll(() => provider.whyUnready()).toContain('refused with 403');
   await passes();
   expect(served).toEqual([]);
   expect(lines.filter(({ level }) => level === 'warn')).toHaveLength(1);
@@ -123,8 +123,8 @@ test('with no webhook configuration nothing is written, and a validating one is 
   const { api, replica, writes, bundles, stored } = await cluster();
   const mutating = api.remove(`${MUTATING}/podwire`);
   api.remove(`${VALIDATING}/podwire`);
-  const { source, ready } = replica();
-  await expect.poll(() => source.whyUnready()).toContain('MutatingWebhookConfiguration podwire is missing');
+  const { provider, ready } = replica();
+  await expect.poll(() => provider.whyUnready()).toContain('MutatingWebhookConfiguration podwire is missing');
   expect(writes()).toEqual([]);
   api.put(MUTATING, mutating);
   await ready();
@@ -137,7 +137,7 @@ test.for([
   ["given a stranger's CA", async () => btoa((await issueAuthority(days(-1, 1))).cert)],
 ])('a caBundle that is %s is put right on the word of the watch alone', async ([, overwrite]) => {
   const { api, replica, configure, bundles, stored } = await cluster();
-  await replica({ resyncMs: 3_600_000, settleMs: 3_600_000 }).ready();
+  await replica({ resyncMs: 3_600_000, propagationMs: 3_600_000 }).ready();
   await expect.poll(api.watchCount).toBe(3);
   const before = stored();
   configure({ caBundle: await overwrite() });
@@ -263,8 +263,8 @@ test.for([
 ])('a Secret that %s wrote is never overwritten', async ([, data, more, reason]) => {
   const { replica, store, writes } = await cluster();
   store(data, more);
-  const { source } = replica();
-  await expect.poll(() => source.whyUnready()).toContain(reason);
+  const { provider } = replica();
+  await expect.poll(() => provider.whyUnready()).toContain(reason);
   expect(writes()).toEqual([]);
 });
 
@@ -279,13 +279,13 @@ test("after a rollback, a later release's Secret is served if its keys can be re
 
 test('without the API server a replica stays ready until its certificate expires', async () => {
   const { api, replica, advance, passes } = await cluster();
-  const { source, ready } = replica();
+  const { provider, ready } = replica();
   await ready();
   api.intercept = () => 503;
   await passes();
-  expect(source.whyUnready()).toBeUndefined();
+  expect(provider.whyUnready()).toBeUndefined();
   advance(91 * DAY);
-  expect(source.whyUnready()).toContain('expired');
+  expect(provider.whyUnready()).toContain('expired');
   api.intercept = undefined;
   await ready();
 });

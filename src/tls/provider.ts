@@ -2,7 +2,7 @@ import type { Log } from '../telemetry/log.ts';
 import type { Pair } from './pair.ts';
 
 /** Where the server's certificate comes from. */
-export interface CertificateSource {
+export interface CertificateProvider {
   whyUnready(): string | undefined;
   stop(): void;
 }
