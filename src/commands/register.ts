@@ -8,10 +8,10 @@ import { printable, quote } from '../base/text.ts';
 import { type ClusterFlags, connect, hasStatus, type KubeClient } from '../kube/client.ts';
 import { type Election, elect } from '../kube/lease.ts';
 import { isNamespaceName, readList } from '../pod/values.ts';
-import { countPlans, describePlans } from '../registrar/dry-run.ts';
-import { dnsLookup } from '../registrar/hostnames.ts';
 import { registerMetrics } from '../registrar/metrics.ts';
+import { countPlans, describePlans } from '../registrar/plan/describe.ts';
 import { preparePass, type Registrar, startRegistrar } from '../registrar/registrar.ts';
+import { dnsLookup } from '../registrar/source/hostnames.ts';
 import { readTarget, type Target } from '../registrar/target.ts';
 import { listen } from '../server/listen.ts';
 import { createOpsServer } from '../server/ops.ts';
@@ -42,7 +42,7 @@ interface Setup {
   stopping: AbortSignal;
 }
 
-const complain = (lines: string[]): Promise<void> =>
+const printErrors = (lines: string[]): Promise<void> =>
   printLines(
     process.stderr,
     lines.map((line) => `podwire: ${printable(line)}`),
@@ -55,7 +55,7 @@ async function clusterName({ flags, client, stopping }: Setup): Promise<string> 
 }
 
 /** What one run of the registrar needs, all of which ends with `signal`. */
-function partsFor({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
+function registrarOptions({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
   // Every call under way listens to it.
   setMaxListeners(0, signal);
   const registry = target.open({ cluster, log, signal });
@@ -69,14 +69,14 @@ async function runOnce(setup: Setup): Promise<number> {
   const config = readConfig(setup.flags.config);
   try {
     const pass = await preparePass({
-      ...partsFor(setup, await clusterName(setup), setup.stopping),
+      ...registrarOptions(setup, await clusterName(setup), setup.stopping),
       config: () => config,
     });
     const counts = countPlans(pass.plans);
     if (setup.flags.dryRun) {
       const { changes, notes } = describePlans(pass.plans);
       await printLines(process.stdout, changes);
-      await complain([...notes, counts]);
+      await printErrors([...notes, counts]);
     } else {
       // A wrong name, or a token that may not read, shows only as nothing found.
       setup.log.info(`found ${pass.found} of this cluster's entries; ${counts}`);
@@ -87,7 +87,7 @@ async function runOnce(setup: Setup): Promise<number> {
     return 0;
   } catch (error) {
     if (error instanceof InputError) throw error;
-    await complain([setup.stopping.aborted ? 'stopped before the end' : messageOf(error)]);
+    await printErrors([setup.stopping.aborted ? 'stopped before the end' : messageOf(error)]);
     return 1;
   }
 }
@@ -107,7 +107,7 @@ async function waitForClusterName(setup: Setup): Promise<string | undefined> {
 }
 
 /** Writes for as long as it may: all the time on a node, and otherwise while it holds the Lease. */
-async function runForGood(setup: Setup): Promise<number> {
+async function runContinuously(setup: Setup): Promise<number> {
   const { flags, target, client, log, stopping } = setup;
   let registrar: Registrar | undefined;
   let election: Election | undefined;
@@ -117,7 +117,7 @@ async function runForGood(setup: Setup): Promise<number> {
   const config = watchConfig(flags.config, { log, metrics, onChange: () => registrar?.configChanged() });
   const whyUnready = (): string | undefined => {
     if (registrar) return registrar.whyUnready();
-    return election ? election.trouble : 'the cluster has not been read yet';
+    return election ? election.unreadyReason : 'the cluster has not been read yet';
   };
   const ops = createOpsServer({ metrics, whyUnready });
   const opsPort = await listen(ops, flags.host, flags.opsPort, '--ops-port');
@@ -126,7 +126,11 @@ async function runForGood(setup: Setup): Promise<number> {
   // Each term starts from nothing, so a new writer never acts on a view that went stale while it waited.
   function serveTerm(cluster: string, term: AbortSignal): void {
     log.info({ cluster }, 'registering');
-    registrar = startRegistrar({ ...partsFor(setup, cluster, term), config: config.current, metrics: counters });
+    registrar = startRegistrar({
+      ...registrarOptions(setup, cluster, term),
+      config: config.current,
+      metrics: counters,
+    });
     term.addEventListener('abort', () => (registrar = undefined));
   }
 
@@ -164,5 +168,5 @@ export async function run(url: string, flags: RegisterFlags): Promise<number> {
   const stop = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
   const setup = { flags, target, client, log, stopping: stop.signal };
-  return (single ? runOnce(setup) : runForGood(setup)).finally(() => stop.abort());
+  return (single ? runOnce(setup) : runContinuously(setup)).finally(() => stop.abort());
 }

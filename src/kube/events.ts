@@ -1,6 +1,8 @@
 // Warnings on objects, where `kubectl describe` shows them.
+
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retryDelay } from '../base/backoff.ts';
 import { messageOf } from '../base/errors.ts';
 import { clip } from '../base/text.ts';
 import type { Log } from '../telemetry/log.ts';
@@ -22,7 +24,7 @@ export interface EventRecorder {
 }
 
 const MAX_WAITING = 5000;
-const RETRY_DELAYS_MS = [500, 2000, 8000];
+const MAX_TRIES = 6;
 
 function eventFor(object: Involved, reason: string, message: string, component: string): object {
   // The same warning always gets the same name, so the API server refuses a repeat from a restarted process.
@@ -50,15 +52,15 @@ export function eventRecorder(
   let last = Promise.resolve();
   let waiting = 0;
 
-  async function send(namespace: string, event: object, attempt = 0): Promise<void> {
+  async function send(namespace: string, event: object, tries = 1): Promise<void> {
     try {
       await client.create(path`/api/v1/namespaces/${namespace}/events`, event, { signal });
     } catch (error) {
       if (hasStatus(error, 409) || signal.aborted) return;
-      const delay = hasStatus(error, 0, 429, 500, 502, 503, 504) ? RETRY_DELAYS_MS[attempt] : undefined;
-      if (delay === undefined) return log.warn({ namespace, error: messageOf(error) }, 'cannot create an Event');
-      await sleep(delay, undefined, { signal }).catch(() => {});
-      await send(namespace, event, attempt + 1);
+      const retry = tries < MAX_TRIES && hasStatus(error, 0, 429, 500, 502, 503, 504);
+      if (!retry) return log.warn({ namespace, error: messageOf(error) }, 'cannot create an Event');
+      await sleep(retryDelay(tries, 8000, 250), undefined, { signal }).catch(() => {});
+      await send(namespace, event, tries + 1);
     }
   }
 

@@ -8,7 +8,7 @@ import { type CallOptions, hasStatus, type KubeClient, path } from './client.ts'
 const TIMING = {
   /** How long the others wait for a silent holder. */
   durationMs: 15_000,
-  /** When a holder that cannot renew stands down: early enough for its last writes to have ended. */
+  /** When a holder that cannot renew gives up leading: early enough for its last writes to have ended. */
   renewWithinMs: 10_000,
   retryMs: 2000,
 };
@@ -26,7 +26,7 @@ export interface LeaseOptions {
 
 export interface Election {
   /** Why the Lease cannot be read or written, if it cannot. */
-  readonly trouble: string | undefined;
+  readonly unreadyReason: string | undefined;
   /** Ends the term, and frees the Lease so that another need not wait for it to run out. */
   stop(): Promise<void>;
 }
@@ -39,7 +39,7 @@ interface Lease {
 export const elect = (client: KubeClient, options: LeaseOptions): Election => new LeaseElection(client, options);
 
 class LeaseElection implements Election {
-  trouble: string | undefined = 'the Lease has not been read yet';
+  unreadyReason: string | undefined = 'the Lease has not been read yet';
 
   readonly #client: KubeClient;
   readonly #options: LeaseOptions;
@@ -63,7 +63,7 @@ class LeaseElection implements Election {
     this.#stopped.abort();
     await this.#running;
     if (!this.#term) return;
-    this.#standDown();
+    this.#endTerm();
     try {
       // Read again: a renewal that was cut short may have been stored.
       const lease = await this.#client.get<Lease>(this.#path, { timeoutMs: 2000 });
@@ -78,8 +78,8 @@ class LeaseElection implements Election {
     const { signal } = this.#stopped;
     while (!signal.aborted) {
       try {
-        await this.#contend({ signal, timeoutMs: this.#timing.renewWithinMs / 2 });
-        this.trouble = undefined;
+        await this.#acquireOrRenew({ signal, timeoutMs: this.#timing.renewWithinMs / 2 });
+        this.unreadyReason = undefined;
       } catch (error) {
         // A conflict only means that another process was quicker.
         if (!signal.aborted && !hasStatus(error, 409)) this.#failed(messageOf(error));
@@ -89,12 +89,12 @@ class LeaseElection implements Election {
   }
 
   #failed(reason: string): void {
-    const trouble = `cannot use the Lease ${this.#client.namespace}/${this.#options.name}: ${reason}`;
-    if (trouble !== this.trouble) this.#options.log.error(trouble);
-    this.trouble = trouble;
+    const message = `cannot use the Lease ${this.#client.namespace}/${this.#options.name}: ${reason}`;
+    if (message !== this.unreadyReason) this.#options.log.error(message);
+    this.unreadyReason = message;
   }
 
-  async #contend(call: CallOptions): Promise<void> {
+  async #acquireOrRenew(call: CallOptions): Promise<void> {
     const { identity, name, log } = this.#options;
     const lease = await this.#read(call);
     const { holderIdentity: holder, leaseDurationSeconds = 0, leaseTransitions = 0 } = lease.spec ?? {};
@@ -103,7 +103,7 @@ class LeaseElection implements Election {
     if (lease.metadata.resourceVersion !== this.#seen?.lease.metadata.resourceVersion) {
       this.#seen = { lease, since: performance.now() };
     }
-    if (taken) this.#standDown();
+    if (taken) this.#endTerm();
     if (taken && performance.now() - this.#seen.since < leaseDurationSeconds * 1000) return;
 
     const started = performance.now();
@@ -114,7 +114,7 @@ class LeaseElection implements Election {
     this.#hold(started + this.#timing.renewWithinMs - performance.now());
   }
 
-  /** A missing Lease is made empty, by an apply: RBAC can narrow that to one name, and it takes nothing from a holder. */
+  /** A missing Lease is created empty, by an apply: RBAC can narrow that to one name, and it takes nothing from a holder. */
   async #read(call: CallOptions): Promise<Lease> {
     try {
       return await this.#client.get<Lease>(this.#path, call);
@@ -131,14 +131,14 @@ class LeaseElection implements Election {
 
   #hold(forMs: number): void {
     clearTimeout(this.#deadline);
-    this.#deadline = setTimeout(() => this.#standDown(), Math.max(0, forMs));
+    this.#deadline = setTimeout(() => this.#endTerm(), Math.max(0, forMs));
     if (this.#term) return;
     this.#term = new AbortController();
     this.#options.log.info({ lease: this.#options.name }, 'holding the Lease');
     this.#options.lead(this.#term.signal);
   }
 
-  #standDown(): void {
+  #endTerm(): void {
     if (!this.#term) return;
     if (!this.#stopped.signal.aborted) this.#options.log.warn({ lease: this.#options.name }, 'lost the Lease');
     clearTimeout(this.#deadline);

@@ -1,16 +1,18 @@
 // A copy of one kind of object in memory, kept current by a list and then a watch.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { retryDelay } from '../base/backoff.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../telemetry/log.ts';
 import { hasStatus, type KubeClient, KubeError, type Query } from './client.ts';
 
-export interface WatchOptions<Source, Kept> {
+export interface WatchOptions<Item, Kept> {
   path: string;
   /** Selectors, and `limit` for the size of a page (100). */
   query?: Query;
-  /** The little that is worth holding of an object, or nothing to leave it out. */
-  keep: (object: Source) => Kept | undefined;
+  /** The part of an object to keep in memory, or undefined to leave it out. */
+  keep: (object: Item) => Kept | undefined;
   /** Called once `items` holds the change, and only when what is kept differs. */
   onChange?: (key: string, value: Kept | undefined) => void;
   log: Log;
@@ -24,7 +26,7 @@ export interface Watch<Kept> {
   readonly synced: boolean;
   /** Resolves with the first whole list; never rejects. */
   readonly whenSynced: Promise<void>;
-  /** False while `items` may be behind because the API server cannot be heard. */
+  /** False while `items` may be behind because the API server cannot be reached. */
   readonly healthy: boolean;
   stop(): void;
 }
@@ -38,32 +40,32 @@ const TIMING = {
 };
 
 type Named = { metadata?: { name?: string; namespace?: string; resourceVersion?: string } };
-type Event<Source> =
-  | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: Source & Named }
+type Event<Item> =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: Item & Named }
   | { type: 'ERROR'; object: { code?: number; message?: string } };
 
 const keyOf = ({ metadata }: Named): string =>
   metadata?.namespace ? `${metadata.namespace}/${metadata.name}` : (metadata?.name ?? '');
 
-export function watchResource<Source, Kept>(client: KubeClient, options: WatchOptions<Source, Kept>): Watch<Kept> {
+export function watchResource<Item, Kept>(client: KubeClient, options: WatchOptions<Item, Kept>): Watch<Kept> {
   return new ResourceWatch(client, options);
 }
 
-class ResourceWatch<Source, Kept> implements Watch<Kept> {
+class ResourceWatch<Item, Kept> implements Watch<Kept> {
   readonly items = new Map<string, Kept>();
   readonly whenSynced: Promise<void>;
   synced = false;
   healthy = false;
 
   readonly #client: KubeClient;
-  readonly #options: WatchOptions<Source, Kept>;
+  readonly #options: WatchOptions<Item, Kept>;
   readonly #timing: typeof TIMING;
   readonly #stopped = new AbortController();
   /** Where a watch resumes; nothing when a list is due. */
   #version: string | undefined;
-  #lastFault: string | undefined;
+  #lastError: string | undefined;
 
-  constructor(client: KubeClient, options: WatchOptions<Source, Kept>) {
+  constructor(client: KubeClient, options: WatchOptions<Item, Kept>) {
     this.#client = client;
     this.#options = options;
     this.#timing = { ...TIMING, ...options.timing };
@@ -78,7 +80,7 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
   async #run(onSynced: () => void): Promise<void> {
     const { signal } = this.#stopped;
     const { firstRetryMs, longestRetryMs } = this.#timing;
-    let delay = firstRetryMs;
+    let failures = 0;
     while (!signal.aborted) {
       let lasted = false;
       try {
@@ -86,14 +88,14 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
         onSynced();
         const started = performance.now();
         await this.#watch().finally(() => (lasted = performance.now() - started > longestRetryMs));
-        if (lasted) delay = 0;
+        // A watch that the server ends at once counts as a failure.
+        failures = lasted ? 0 : failures + 1;
       } catch (error) {
         if (!signal.aborted) this.#failed(error);
-        if (lasted) delay = firstRetryMs;
+        failures = lasted ? 1 : failures + 1;
       }
-      // A server that ends every watch at once is waited for like one that refuses.
-      await sleep(delay * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
-      delay = Math.min(Math.max(delay * 2, firstRetryMs), longestRetryMs);
+      if (failures > 0)
+        await sleep(retryDelay(failures, longestRetryMs, firstRetryMs), undefined, { signal }).catch(() => {});
     }
   }
 
@@ -103,9 +105,9 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
     // After a lost connection or a busy server the watch resumes. Anything else may mean that its version is gone.
     if (!hasStatus(error, 0, 429, 503)) this.#version = undefined;
     const reason = messageOf(error);
-    const routine = hasStatus(error, 410) || reason === this.#lastFault;
+    const routine = hasStatus(error, 410) || reason === this.#lastError;
     log[routine ? 'debug' : 'warn']({ path, error: reason }, 'the watch is interrupted; trying again');
-    if (!routine) this.#lastFault = reason;
+    if (!routine) this.#lastError = reason;
   }
 
   /** Changes nothing until the last page is in. */
@@ -114,7 +116,7 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
     const { signal } = this.#stopped;
     const listed = new Map<string, Kept>();
     let version: string | undefined;
-    for await (const page of this.#client.pages<Source & Named>(path, { query: { limit: 100, ...query }, signal })) {
+    for await (const page of this.#client.pages<Item & Named>(path, { query: { limit: 100, ...query }, signal })) {
       version = page.metadata.resourceVersion;
       for (const object of page.items) {
         const kept = this.#keep(object);
@@ -134,13 +136,13 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
     const { path, query, log } = this.#options;
     const timeoutSeconds = Math.round(this.#timing.watchSeconds * (1 + Math.random() / 5));
     const resourceVersion = this.#version;
-    const events = this.#client.stream<Event<Source>>(path, {
+    const events = this.#client.stream<Event<Item>>(path, {
       query: { ...query, limit: undefined, watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds },
       signal: this.#stopped.signal,
       timeoutMs: timeoutSeconds * 1000 + this.#timing.graceMs,
       onOpen: () => {
-        if (this.#lastFault) log.info({ path }, 'the watch is back');
-        this.#lastFault = undefined;
+        if (this.#lastError) log.info({ path }, 'the watch is back');
+        this.#lastError = undefined;
         this.healthy = true;
       },
     });
@@ -155,7 +157,7 @@ class ResourceWatch<Source, Kept> implements Watch<Kept> {
   }
 
   /** One object that cannot be read must not hide the others, nor look deleted. */
-  #keep(object: Source & Named): Kept | undefined {
+  #keep(object: Item & Named): Kept | undefined {
     const { keep, log, path } = this.#options;
     try {
       return keep(object);

@@ -7,8 +7,8 @@ import { optOut } from '../pod/opt-in.ts';
 import { asObject } from '../pod/schema.ts';
 import { findPod } from '../pod/workloads.ts';
 import type { DescribedService } from '../service/grammar.ts';
-import { offersOf } from './offers.ts';
-import { type LiveService, type Summary, summarizePod, summarizeService } from './summaries.ts';
+import { servicesOf } from './source/services.ts';
+import { type LiveService, type Summary, summarizePod, summarizeService } from './source/summaries.ts';
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
@@ -60,7 +60,7 @@ export function explainEntries(
 ): { entries: string[]; problems: string[] } {
   const summary = summarize(object, namespace, at);
   if (!summary || optOut(summary.metadata)) return { entries: [], problems: [] };
-  const { services, problems } = offersOf(summary, { config, fromEnv: false });
+  const { services, problems } = servicesOf(summary, { config, fromEnv: false });
   const place = summary.source.kind === 'Pod' ? "the pod's address" : "each of the Service's outside addresses";
   return {
     entries: services.map((service) => describe(service, place)),

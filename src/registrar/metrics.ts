@@ -1,7 +1,7 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
 
 /** Nothing while the process is not the writer. */
-type Counts = () => { held: number; pending: number } | undefined;
+type Counts = () => { current: number; pending: number } | undefined;
 
 /** Every label has a few fixed values, so nothing in a cluster can grow these. */
 export function registerMetrics(registry: Registry, counts: Counts) {
@@ -19,7 +19,7 @@ export function registerMetrics(registry: Registry, counts: Counts) {
     new Counter({ name: `podwire_register_${name}_total`, help, labelNames, registers });
 
   gauge('writer', '1 on the process that writes, 0 on one that waits for the Lease.', () => (counts() ? 1 : 0));
-  gauge('entries', "This cluster's entries in the registry.", () => counts()?.held ?? 0);
+  gauge('entries', "This cluster's entries in the registry.", () => counts()?.current ?? 0);
   gauge(
     'pending_objects',
     'Pods and Services whose entries are not known to be in step.',

@@ -1,6 +1,6 @@
 import { retryDelay } from '../base/backoff.ts';
 /** How work on one source ended: in step, with a write of its own refused, or with the whole registry failing. */
-export type Outcome = 'unchanged' | 'written' | 'refused' | 'unavailable';
+export type SyncResult = 'unchanged' | 'written' | 'refused' | 'unavailable';
 
 /** Half a second, doubling up to `mostMs`. The spread keeps a DaemonSet's pods from all coming back together. */
 
@@ -15,7 +15,7 @@ interface Retry {
 /** The sources that need a look. Each is worked on once at a time, and again if it changed meanwhile. */
 export class WorkQueue {
   readonly #concurrency: number;
-  readonly #work: (uid: string) => Promise<Outcome>;
+  readonly #work: (uid: string) => Promise<SyncResult>;
   readonly #signal: AbortSignal;
   /** What changed in the cluster goes before what is only being checked again. */
   readonly #urgent = new Set<string>();
@@ -26,7 +26,7 @@ export class WorkQueue {
   #scheduled = false;
   #onTurn: (() => void) | undefined;
 
-  constructor(concurrency: number, work: (uid: string) => Promise<Outcome>, signal: AbortSignal) {
+  constructor(concurrency: number, work: (uid: string) => Promise<SyncResult>, signal: AbortSignal) {
     this.#concurrency = concurrency;
     this.#work = work;
     this.#signal = signal;
@@ -90,26 +90,26 @@ export class WorkQueue {
         if (this.#busy.has(uid)) continue;
         waiting.delete(uid);
         this.#busy.add(uid);
-        void this.#work(uid).then((outcome) => this.#finish(uid, outcome));
+        void this.#work(uid).then((result) => this.#finish(uid, result));
       }
     }
   }
 
-  #finish(uid: string, outcome: Outcome): void {
+  #finish(uid: string, result: SyncResult): void {
     this.#busy.delete(uid);
     const earlier = this.#retries.get(uid);
     clearTimeout(earlier?.timer);
     this.#retries.delete(uid);
 
-    if (outcome === 'refused') {
+    if (result === 'refused') {
       const retry = { failures: earlier?.failures ?? 0, timer: undefined };
       this.#retries.set(uid, retry);
       this.#backOff(retry, 60_000, () => this.recheck(uid));
-    } else if (outcome === 'unavailable') {
+    } else if (result === 'unavailable') {
       // To the back, so that one source which always meets this cannot keep the others from their turn.
       this.recheck(uid);
       if (!this.paused) this.#backOff(this.#outage, 15_000, () => this.#schedule());
-    } else if (outcome === 'written') this.#outage.failures = 0;
+    } else if (result === 'written') this.#outage.failures = 0;
     this.#schedule();
   }
 

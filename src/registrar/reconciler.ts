@@ -1,16 +1,16 @@
-// Keeps one registry in step with what is wanted, a source at a time.
+// Keeps one registry in step with what is desired, a source at a time.
 
 import { retryDelay } from '../base/backoff.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../telemetry/log.ts';
-import { type Difference, difference, shapeAll } from './difference.ts';
-import { Ledger } from './ledger.ts';
-import { type Outcome, WorkQueue } from './queue.ts';
-import { type Entry, EntryError, type Instance, type Problem, type Registry, type Source } from './registry.ts';
-import { applyDifference, type Write } from './writes.ts';
+import { applyChanges, type Write } from './plan/apply.ts';
+import { type Changes, calculateChanges, toInstances } from './plan/changes.ts';
+import { CurrentState } from './plan/current.ts';
+import { type SyncResult, WorkQueue } from './queue.ts';
+import { type Entry, EntryError, type Instance, type Problem, type Registry, type SourceObject } from './registry.ts';
 
-export interface Wanted {
-  source: Source;
+export interface Desired {
+  source: SourceObject;
   entries: Entry[];
   problems: Problem[];
 }
@@ -18,21 +18,21 @@ export interface Wanted {
 /** A complete view of the cluster: a source that it does not know is gone. */
 export interface View {
   uids(): Iterable<string>;
-  /** `undecided` leaves what is held as it is, until the view says that the source has changed. */
-  wanted(uid: string, held: readonly Instance[]): Wanted | 'undecided' | undefined;
+  /** `undecided` leaves what is current as it is, until the view says that the source has changed. */
+  desired(uid: string, current: readonly Instance[]): Desired | 'undecided' | undefined;
 }
 
 export interface Plan<I extends Instance = Instance> {
   /** Nothing for an object that is gone, or no longer selected. */
-  source: Source | undefined;
+  source: SourceObject | undefined;
   instances: I[];
-  difference: Difference<I>;
+  changes: Changes<I>;
   problems: Problem[];
 }
 
 export interface Observer {
   /** Once for each problem of a source. */
-  problem(source: Source, problem: Problem): void;
+  problem(source: SourceObject, problem: Problem): void;
   called(action: 'list' | Write['action'], result: 'ok' | 'refused' | 'failed'): void;
 }
 
@@ -51,13 +51,13 @@ const UPKEEP_MS = 1000;
 
 export class Reconciler<I extends Instance = Instance> {
   readonly #options: ReconcilerOptions<I>;
-  readonly #ledger = new Ledger<I>();
+  readonly #state = new CurrentState<I>();
   readonly #queue: WorkQueue;
-  readonly #wanted = new Map<string, I[]>();
+  readonly #desired = new Map<string, I[]>();
   readonly #told = new Map<string, Problem[]>();
   #listed = false;
   #started = false;
-  #trouble: string | undefined = 'the registry has not been read yet';
+  #unreadyReason: string | undefined = 'the registry has not been read yet';
 
   constructor(options: ReconcilerOptions<I>) {
     this.#options = options;
@@ -65,12 +65,12 @@ export class Reconciler<I extends Instance = Instance> {
   }
 
   /** Why the registry is not being kept in step, if it is not. */
-  get trouble(): string | undefined {
-    return this.#trouble;
+  get unreadyReason(): string | undefined {
+    return this.#unreadyReason;
   }
 
-  get counts(): { held: number; pending: number } {
-    return { held: this.#ledger.size, pending: this.#queue.size };
+  get counts(): { current: number; pending: number } {
+    return { current: this.#state.size, pending: this.#queue.size };
   }
 
   /** Counts only after `start`: a single pass writes what it has planned, or nothing. */
@@ -86,72 +86,72 @@ export class Reconciler<I extends Instance = Instance> {
       await this.list();
       for (const uid of this.#uids()) this.#queue.recheck(uid);
     });
-    if (!registry.upkeep) return;
-    this.#repeat(UPKEEP_MS, "cannot do the registry's upkeep", async () => {
-      if (this.#listed && !this.#queue.paused) await this.upkeep();
+    if (!registry.prune) return;
+    this.#repeat(UPKEEP_MS, "cannot do the registry's prune", async () => {
+      if (this.#listed && !this.#queue.paused) await this.prune();
     });
   }
 
   async list(): Promise<void> {
     const { registry, observer } = this.#options;
     try {
-      await this.#ledger.refresh(() => registry.list());
+      await this.#state.refresh(() => registry.list());
     } catch (error) {
       observer.called('list', 'failed');
-      this.#trouble = messageOf(error);
+      this.#unreadyReason = messageOf(error);
       throw error;
     }
     observer.called('list', 'ok');
     this.#listed = true;
-    if (!this.#queue.paused) this.#trouble = undefined;
+    if (!this.#queue.paused) this.#unreadyReason = undefined;
   }
 
-  /** After `list`: every source's difference, with nothing written. */
+  /** After `list`: every source's changes, with nothing written. */
   plan(): Plan<I>[] {
     return [...this.#uids()].flatMap((uid) => this.#plan(uid) ?? []);
   }
 
-  /** After `list`: writes every difference, with a few more tries for what fails. True if all is in step. */
-  settle(): Promise<boolean> {
+  /** After `list`: writes every changes, with a few more tries for what fails. True if all is in step. */
+  syncOnce(): Promise<boolean> {
     for (const uid of this.#uids()) this.#queue.recheck(uid);
     return this.#queue.settled();
   }
 
-  async upkeep(): Promise<void> {
-    const wanted = this.#wanted;
-    await this.#options.registry.upkeep?.({
+  async prune(): Promise<void> {
+    const desired = this.#desired;
+    await this.#options.registry.prune?.({
       *[Symbol.iterator]() {
-        for (const instances of wanted.values()) yield* instances;
+        for (const instances of desired.values()) yield* instances;
       },
     });
   }
 
   #uids(): Set<string> {
-    return new Set([...this.#options.view.uids(), ...this.#ledger.uids()]);
+    return new Set([...this.#options.view.uids(), ...this.#state.uids()]);
   }
 
   #plan(uid: string): Plan<I> | undefined {
-    const held = this.#ledger.of(uid);
-    const wanted = this.#options.view.wanted(uid, held);
-    if (wanted === 'undecided') return undefined;
-    const { instances, problems } = shapeAll(wanted?.entries ?? [], this.#options.registry, this.#ledger.foreign);
+    const current = this.#state.of(uid);
+    const desired = this.#options.view.desired(uid, current);
+    if (desired === 'undecided') return undefined;
+    const { instances, problems } = toInstances(desired?.entries ?? [], this.#options.registry, this.#state.foreign);
     return {
-      source: wanted?.source,
+      source: desired?.source,
       instances,
-      difference: difference(instances, held),
-      problems: [...(wanted?.problems ?? []), ...problems],
+      changes: calculateChanges(instances, current),
+      problems: [...(desired?.problems ?? []), ...problems],
     };
   }
 
-  async #reconcile(uid: string): Promise<Outcome> {
+  async #reconcile(uid: string): Promise<SyncResult> {
     try {
       const plan = this.#plan(uid);
       if (!plan) return 'unchanged';
-      if (plan.instances.length > 0) this.#wanted.set(uid, plan.instances);
-      else this.#wanted.delete(uid);
+      if (plan.instances.length > 0) this.#desired.set(uid, plan.instances);
+      else this.#desired.delete(uid);
       if (!plan.source) this.#told.delete(uid);
       for (const problem of plan.problems) this.#tell(plan.source, problem);
-      return this.#account(plan.source, await applyDifference(plan.difference, this.#options.registry, this.#ledger));
+      return this.#account(plan.source, await applyChanges(plan.changes, this.#options.registry, this.#state));
     } catch (error) {
       // A fault in podwire that one object brings out must not stop the others.
       this.#options.log.error({ uid, err: error }, 'cannot work out the entries of an object');
@@ -159,32 +159,32 @@ export class Reconciler<I extends Instance = Instance> {
     }
   }
 
-  #account(source: Source | undefined, writes: Write[]): Outcome {
+  #account(source: SourceObject | undefined, writes: Write[]): SyncResult {
     const { observer, log, signal } = this.#options;
     if (writes.length === 0 || signal.aborted) return 'unchanged';
-    let outcome: Outcome = 'written';
+    let result: SyncResult = 'written';
     for (const { action, instance, error } of writes) {
       const { key, name, address, port, ready } = instance;
       if (!error) {
         observer.called(action, 'ok');
         log.info({ key, name, address, port, ready }, action === 'put' ? 'registered' : 'removed');
-        this.#trouble = undefined;
+        this.#unreadyReason = undefined;
       } else if (error instanceof EntryError) {
         observer.called(action, 'refused');
         if (source) this.#tell(source, { reason: 'NotRegistered', message: error.message });
         else log.warn({ key, name, error: error.message }, 'cannot remove an entry');
-        if (outcome === 'written') outcome = 'refused';
+        if (result === 'written') result = 'refused';
       } else {
         observer.called(action, 'failed');
-        if (this.#trouble !== error.message) log.error({ error: error.message }, 'cannot write to the registry');
-        this.#trouble = error.message;
-        outcome = 'unavailable';
+        if (this.#unreadyReason !== error.message) log.error({ error: error.message }, 'cannot write to the registry');
+        this.#unreadyReason = error.message;
+        result = 'unavailable';
       }
     }
-    return outcome;
+    return result;
   }
 
-  #tell(source: Source | undefined, problem: Problem): void {
+  #tell(source: SourceObject | undefined, problem: Problem): void {
     if (!source) return;
     const told = this.#told.get(source.uid) ?? [];
     const alike = told.filter(({ reason }) => reason === problem.reason);

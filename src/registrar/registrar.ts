@@ -3,12 +3,12 @@ import type { Config } from '../config/config.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { eventRecorder } from '../kube/events.ts';
 import type { Log } from '../telemetry/log.ts';
-import { listCluster, type Scope, watchCluster } from './feeds.ts';
-import { Hostnames, type Lookup } from './hostnames.ts';
 import type { RegisterMetrics } from './metrics.ts';
 import { type Plan, Reconciler } from './reconciler.ts';
 import { nameOf, type Registry } from './registry.ts';
-import { ClusterView } from './view.ts';
+import { Hostnames, type Lookup } from './source/hostnames.ts';
+import { listCluster, type Scope, watchCluster } from './source/resources.ts';
+import { ClusterView } from './source/view.ts';
 
 export interface RegistrarOptions extends Scope {
   client: KubeClient;
@@ -60,7 +60,8 @@ export function startRegistrar(options: RegistrarOptions): Registrar {
   const watch = watchCluster(options.client, view, options, options);
   void watch.whenSynced.then(() => options.signal.aborted || reconciler.start());
   return {
-    whyUnready: () => (watch.healthy() ? reconciler.trouble : 'cannot list or watch the cluster; the log says why'),
+    whyUnready: () =>
+      watch.healthy() ? reconciler.unreadyReason : 'cannot list or watch the cluster; the log says why',
     counts: () => reconciler.counts,
     configChanged() {
       for (const uid of view.uids()) reconciler.changed(uid);
@@ -75,7 +76,7 @@ export interface Pass {
   found: number;
   /** Whether every host name gave an answer. */
   resolved: boolean;
-  /** Writes the difference and the Events. Gives the reason if something is still not in step. */
+  /** Writes the changes and the Events. Gives the reason if something is still not in step. */
   apply(): Promise<string | undefined>;
 }
 
@@ -86,16 +87,16 @@ export async function preparePass(options: RegistrarOptions): Promise<Pass> {
   await reconciler.list();
   // Planning is what starts the look-ups.
   reconciler.plan();
-  const resolved = await hostnames.settle();
+  const resolved = await hostnames.resolveAll();
   return {
     plans: reconciler.plan(),
-    found: reconciler.counts.held,
+    found: reconciler.counts.current,
     resolved,
     async apply() {
-      const inStep = await reconciler.settle();
+      const inStep = await reconciler.syncOnce();
       await events.flush();
-      if (!inStep) return reconciler.trouble ?? 'the registry refused some entries; the log names them';
-      await reconciler.upkeep();
+      if (!inStep) return reconciler.unreadyReason ?? 'the registry refused some entries; the log names them';
+      await reconciler.prune();
       return undefined;
     },
   };

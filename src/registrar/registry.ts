@@ -5,14 +5,14 @@ import type { HealthCheck } from '../service/health-check.ts';
 import type { Log } from '../telemetry/log.ts';
 
 /** The object that an entry stands for. */
-export interface Source {
+export interface SourceObject {
   kind: 'Pod' | 'Service';
   namespace: string;
   name: string;
   uid: string;
 }
 
-export const nameOf = ({ kind, namespace, name }: Source): string => `${kind}/${namespace}/${name}`;
+export const nameOf = ({ kind, namespace, name }: SourceObject): string => `${kind}/${namespace}/${name}`;
 
 export const hostAndPort = (address: string, port: number): string =>
   `${address.includes(':') ? `[${address}]` : address}:${port}`;
@@ -28,7 +28,7 @@ export interface Resolved {
 export interface Entry {
   /** At most 63 letters, digits and `._-`. It does not change with `name`. */
   id: string;
-  source: Source;
+  source: SourceObject;
   /** Any text that `register.allowedNames` lets through; never empty. */
   name: string;
   /** IPv4 or IPv6, never a host name. */
@@ -36,7 +36,7 @@ export interface Entry {
   port: number;
   protocol: Protocol;
   tags: readonly string[];
-  /** The author's metadata: any text, keys in lower case and in order. podwire's own comes from `marksFor`. */
+  /** The author's metadata: any text, keys in lower case and in order. podwire's own comes from `ownershipMetadata`. */
   meta: ReadonlyMap<string, string>;
   /** False for a pod that is not ready, or is terminating. Such an entry must get no traffic. */
   ready: boolean;
@@ -46,13 +46,13 @@ export interface Entry {
 }
 
 /**
- * An entry in one registry's terms, as it is held or as it should be. An adapter adds the fields that it needs to
+ * An entry in one registry's terms, as it is current or as it should be. An adapter adds the fields that it needs to
  * write and remove one. Thousands stay in memory, so keep them small.
  */
 export interface Instance {
   /** Its place in the registry: a `put` replaces what has the same key, and nothing else. */
   key: string;
-  /** The UID of its source, from the marks. */
+  /** The UID of its source, from the ownership. */
   uid: string;
   name: string;
   address: string;
@@ -60,7 +60,7 @@ export interface Instance {
   ready: boolean;
   resolved?: Resolved | undefined;
   /**
-   * A digest of all that the registry stores of it, `ready` aside. `shape` and `list` must give the same one for the
+   * A digest of all that the registry stores of it, `ready` aside. `toInstance` and `list` must give the same one for the
    * same content, or it is written again at every list. `UNKNOWN` after a write that failed, and so may have happened.
    */
   fingerprint: string;
@@ -75,14 +75,14 @@ export interface Problem {
   message: string;
 }
 
-export interface Shaped<I extends Instance> {
-  /** Nothing if the registry cannot hold the entry as it is now; what is held for it is then removed. */
+export interface Converted<I extends Instance> {
+  /** Nothing if the registry cannot hold the entry as it is now; what is current for it is then removed. */
   instance?: I | undefined;
   problems: Problem[];
 }
 
 export interface Listing<I extends Instance> {
-  /** Those whose marks `readMarks` accepts. */
+  /** Those whose ownership `readOwnership` accepts. */
   own: I[];
   /** The keys of all others. The reconciler never writes to one. */
   foreign: string[];
@@ -100,7 +100,7 @@ export class EntryError extends Error {}
  *   and what it says of a key that was written meanwhile is ignored.
  * - A key has one write at a time, and at most `concurrency` sources have writes under way. The calls for one source
  *   are made together, puts before removals.
- * - `put` and `remove` come only for a difference, and never under `--dry-run`.
+ * - `put` and `remove` come only for a changes, and never under `--dry-run`.
  *
  * Any error but an EntryError means that the registry is down, throttling or refusing everything: all writes pause,
  * with a growing back-off. An error's message is shown to the operator, so it names what is missing (a namespace, a
@@ -119,27 +119,27 @@ export interface Registry<I extends Instance = Instance> {
    * record types: it is called again after each `list` and before each retry. An entry that is not ready, where the
    * registry cannot say so, gives no instance and no problem.
    */
-  shape(entry: Entry): Shaped<I>;
+  toInstance(entry: Entry): Converted<I>;
 
   /**
-   * Creates or replaces, and settles only when the registry has finished, however long that takes. `held` is what
+   * Creates or replaces, and settles only when the registry has finished, however long that takes. `current` is what
    * has that key now; with the same fingerprint, only `ready` differs.
    */
-  put(instance: I, held: I | undefined): Promise<void>;
+  put(instance: I, current: I | undefined): Promise<void>;
 
-  /** Succeeds if it is already gone. `held` came from `list` or from `shape`. */
-  remove(held: I): Promise<void>;
+  /** Succeeds if it is already gone. `current` came from `list` or from `toInstance`. */
+  remove(current: I): Promise<void>;
 
   /**
-   * Writes that no difference calls for: heartbeats, or removing what has become empty. Called about once a second
-   * and at the end of `--once`, never twice at once nor under `--dry-run`, with the instances that are wanted.
+   * Writes that no changes calls for: heartbeats, or removing what has become empty. Called about once a second
+   * and at the end of `--once`, never twice at once nor under `--dry-run`, with the instances that are desired.
    * Other writes may be under way.
    */
-  upkeep?(wanted: Iterable<I>): Promise<void>;
+  prune?(desired: Iterable<I>): Promise<void>;
 }
 
 export interface RegistryOptions {
-  /** The owner in the marks: 1 to 63 letters, digits and `._-`. */
+  /** The owner in the ownership: 1 to 63 letters, digits and `._-`. */
   cluster: string;
   log: Log;
   /** Aborted when the process stops or loses its Lease. Calls and waits then fail at once, and nothing is removed. */

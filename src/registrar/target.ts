@@ -1,9 +1,9 @@
 // Which registry a URL names. A new registry is one adapter and one row here.
 import { InputError } from '../base/errors.ts';
 import { nearest, quote } from '../base/text.ts';
-import { consulAgent } from './registries/consul-agent.ts';
-import { consulCatalog } from './registries/consul-catalog.ts';
-import { consulClient } from './registries/consul-client.ts';
+import { consulAgent } from './registries/consul/agent.ts';
+import { consulCatalog } from './registries/consul/catalog.ts';
+import { consulClient } from './registries/consul/client.ts';
 import type { Registry, RegistryOptions } from './registry.ts';
 
 type Open = (options: RegistryOptions) => Registry;
@@ -22,7 +22,7 @@ const REGISTRIES: Record<string, (place: string, nodeName: string) => Open | Pro
     return (options) => consulCatalog(connect(options.signal), options);
   },
   async cloudmap(namespace) {
-    const { checkCloudMap, openCloudMap } = await import('./registries/cloudmap.ts');
+    const { checkCloudMap, openCloudMap } = await import('./registries/cloudmap/cloudmap.ts');
     await checkCloudMap(namespace);
     return (options) => openCloudMap(namespace, options);
   },

@@ -21,7 +21,7 @@ export interface DescribedService extends Port {
 export interface Description {
   services: DescribedService[];
   /** What was left out, and why. */
-  faults: string[];
+  problems: string[];
 }
 
 export const VARIABLE_PREFIX = 'SERVICE_';
@@ -56,11 +56,11 @@ function readTags(text: string, protocol: Protocol): string[] {
   return [...new Set(tags)].filter((tag) => tag !== '');
 }
 
-function sortByPort(variables: ReadonlyMap<string, string>, faults: Set<string>): Given {
+function sortByPort(variables: ReadonlyMap<string, string>, problems: Set<string>): Given {
   const shared: Settings = new Map();
   const byPort = new Map<number, Settings>();
   const ours = [...variables].filter(([variable]) => variable.startsWith(VARIABLE_PREFIX));
-  if (ours.length > MAX_VARIABLES) faults.add(`only the first ${MAX_VARIABLES} SERVICE_* variables are read`);
+  if (ours.length > MAX_VARIABLES) problems.add(`only the first ${MAX_VARIABLES} SERVICE_* variables are read`);
 
   for (const [variable, text] of ours.slice(0, MAX_VARIABLES)) {
     const key = variable.slice(VARIABLE_PREFIX.length).toLowerCase();
@@ -73,46 +73,46 @@ function sortByPort(variables: ReadonlyMap<string, string>, faults: Set<string>)
   return { shared, byPort };
 }
 
-function choosePorts(declared: readonly Port[], given: KeyValue | undefined, faults: Set<string>): Port[] {
+function choosePorts(declared: readonly Port[], given: KeyValue | undefined, problems: Set<string>): Port[] {
   const ports = [...new Map(declared.map((port) => [`${port.port}/${port.protocol}`, port])).values()];
   if (ports.length > 0 || !given?.text) return ports;
   const port = /^\s*\d+\s*$/.test(given.text) ? Number(given.text) : 0;
   if (isPort(port)) return [{ port, protocol: 'tcp' }];
-  faults.add(`${given.variable}: ${quote(given.text)} is not a port from 1 to 65535`);
+  problems.add(`${given.variable}: ${quote(given.text)} is not a port from 1 to 65535`);
   return [];
 }
 
-function describePort(port: Port, name: string, settings: Settings, faults: Set<string>): DescribedService {
+function describePort(port: Port, name: string, settings: Settings, problems: Set<string>): DescribedService {
   const meta = [...settings].filter(([key]) => !OWN_KEYS.has(key)).sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     ...port,
     name,
     tags: readTags(settings.get('tags')?.text ?? '', port.protocol),
     meta: new Map(meta.map(([key, { text }]) => [key, text])),
-    check: readCheck(settings, (fault) => faults.add(fault)),
+    check: readCheck(settings, (problem) => problems.add(problem)),
   };
 }
 
-function findMissingPorts({ shared, byPort }: Given, ports: readonly Port[], faults: Set<string>): void {
+function findMissingPorts({ shared, byPort }: Given, ports: readonly Port[], problems: Set<string>): void {
   for (const [number, settings] of byPort) {
     const setting = settings.get('name') ?? [...settings.values()][0];
     if (setting?.text && !ports.some(({ port }) => port === number)) {
-      faults.add(`${setting.variable} names a port that is not declared; add it under ports`);
+      problems.add(`${setting.variable} names a port that is not declared; add it under ports`);
     }
   }
   if (ports.length === 0 && shared.get('name')?.text && !shared.get('port')?.text) {
-    faults.add('SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT');
+    problems.add('SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT');
   }
 }
 
 /** The services that one container's variables, or one Service's, give its ports. A port with no name gives none. */
 export function describeServices(variables: ReadonlyMap<string, string>, declared: readonly Port[]): Description {
-  const faults = new Set<string>();
-  const given = sortByPort(variables, faults);
+  const problems = new Set<string>();
+  const given = sortByPort(variables, problems);
   const { shared, byPort } = given;
-  const ports = choosePorts(declared, shared.get('port'), faults);
+  const ports = choosePorts(declared, shared.get('port'), problems);
 
-  findMissingPorts(given, ports, faults);
+  findMissingPorts(given, ports, problems);
 
   const services: DescribedService[] = [];
   for (const port of ports) {
@@ -121,11 +121,11 @@ export function describeServices(variables: ReadonlyMap<string, string>, declare
     const name = textOf('name').trim();
     if (name === '' || textOf('ignore') !== '') continue;
     if (services.length === MAX_PORTS) {
-      faults.add(`only the first ${MAX_PORTS} named ports are registered`);
+      problems.add(`only the first ${MAX_PORTS} named ports are registered`);
       break;
     }
     const suffix = ports.length > 1 && !own?.has('name') ? `-${port.port}` : '';
-    services.push(describePort(port, name + suffix, new Map([...shared, ...(own ?? [])]), faults));
+    services.push(describePort(port, name + suffix, new Map([...shared, ...(own ?? [])]), problems));
   }
-  return { services, faults: [...faults] };
+  return { services, problems: [...problems] };
 }

@@ -97,24 +97,25 @@ function readProbe(read: Read): Probe | undefined {
 /** The first check that is set and can be used. A bad value costs that one setting. */
 export function readCheck(
   settings: ReadonlyMap<string, KeyValue>,
-  onFault: (fault: string) => void,
+  onProblem: (problem: string) => void,
 ): HealthCheck | undefined {
   const read: Read = (key, reader) => {
     const setting = settings.get(key);
     if (!setting?.text.trim()) return undefined;
     const value = reader.read(setting.text.trim());
-    if (value === undefined) onFault(`${setting.variable}: ${quote(setting.text)} is not ${reader.expected}; left out`);
+    if (value === undefined)
+      onProblem(`${setting.variable}: ${quote(setting.text)} is not ${reader.expected}; left out`);
     return value;
   };
 
   for (const key of ['check_cmd', 'check_script']) {
     const setting = settings.get(key);
     if (setting?.text)
-      onFault(`${setting.variable} is refused, since it would run on the agent; use a readiness probe`);
+      onProblem(`${setting.variable} is refused, since it would run on the agent; use a readiness probe`);
   }
   for (const [key, { variable }] of settings) {
     if (!key.startsWith('check_') || CHECK_KEYS.some((known) => known === key)) continue;
-    onFault(
+    onProblem(
       `${variable} is no check's setting, and becomes metadata; did you mean ${nearest(key, CHECK_KEYS)?.toUpperCase()}?`,
     );
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { described } from '../registrar/objects.ts';
 import { podwire } from '../support/program.ts';
-import { api, apply, install, isReady, kubectl, lab, logsOf, namespace, STATE, settled, until } from './lab.ts';
+import { api, apply, install, isReady, kubectl, lab, logsOf, namespace, STATE, until, waitForRollout } from './lab.ts';
 import {
   CONSUL,
   consul,
@@ -137,7 +137,7 @@ test("a load balancer's host name is followed, and its entries outlast DNS, also
   await expectInstances('edge', []);
 });
 
-test("each fault ends with exactly the wanted entries, and a stranger's entry as it was", async () => {
+test("each fault ends with exactly the desired entries, and a stranger's entry as it was", async () => {
   const shop = await namespace();
   let count = 0;
   const create = () => paperPod(shop, { name: 'churn' }, `198.51.100.${++count}`);
@@ -173,7 +173,7 @@ test("each fault ends with exactly the wanted entries, and a stranger's entry as
   await lab('stop', 'apiserver');
   await converged();
   await lab('start', 'apiserver');
-  await settled();
+  await waitForRollout();
   await comeAndGo();
   await converged();
   expect(await stranger()).toEqual(planted);

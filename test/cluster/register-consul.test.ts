@@ -3,12 +3,12 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { difference } from '../../src/registrar/difference.ts';
-import { consulAgent } from '../../src/registrar/registries/consul-agent.ts';
-import { consulClient } from '../../src/registrar/registries/consul-client.ts';
-import { consulAt, consulContracts } from '../registrar/consul.ts';
+import { calculateChanges } from '../../src/registrar/plan/changes.ts';
+import { consulAgent } from '../../src/registrar/registries/consul/agent.ts';
+import { consulClient } from '../../src/registrar/registries/consul/client.ts';
 import { anEntry } from '../registrar/contract.ts';
 import { aNamespace, aPod } from '../registrar/objects.ts';
+import { consulAt, consulContracts } from '../registrar/registries/consul/consul.ts';
 import { fakeApi } from '../support/fake-api.ts';
 import { recordingLog } from '../support/log.ts';
 import { folderWith, podwire } from '../support/program.ts';
@@ -37,12 +37,12 @@ test.each([
 ])('an agent takes a check of the kind $kind, and drops it with the setting', async (settings) => {
   const registry = agentAt(CONSUL);
   const entry = anEntry({ address: '127.0.0.1', port: 1 });
-  const { instance } = registry.shape({ ...entry, check: { intervalMs: 10_000, skipVerify: false, ...settings } });
+  const { instance } = registry.toInstance({ ...entry, check: { intervalMs: 10_000, skipVerify: false, ...settings } });
   const check = async () => (await consul.call('GET', 'agent/checks'))[`service:${entry.id}`];
   await registry.put(instance, undefined);
   expect((await check()).Type).toBe(settings.kind.replace('https', 'http'));
   expect((await registry.list()).own).toContainEqual(expect.objectContaining({ fingerprint: instance.fingerprint }));
-  await registry.put(registry.shape(entry).instance, instance);
+  await registry.put(registry.toInstance(entry).instance, instance);
   expect(await check()).toBeUndefined();
 });
 
@@ -64,12 +64,12 @@ test('an agent that restarts with its data still knows which entries are ready',
   const kill = startConsul(18_520, flags);
   onTestFinished(kill);
   await until('the agent', () => registry.list());
-  const wanted = [true, false].map((ready) => registry.shape(anEntry({ ready })).instance);
-  for (const instance of wanted) await registry.put(instance, undefined);
+  const desired = [true, false].map((ready) => registry.toInstance(anEntry({ ready })).instance);
+  for (const instance of desired) await registry.put(instance, undefined);
   await kill();
   onTestFinished(startConsul(18_520, flags));
   const { own } = await until('the agent', () => registry.list());
-  expect(difference(wanted, own)).toEqual({ puts: [], removals: [] });
+  expect(calculateChanges(desired, own)).toEqual({ puts: [], removals: [] });
 });
 
 describe.each([

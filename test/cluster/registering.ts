@@ -1,8 +1,8 @@
 // What the tests of `podwire register` share.
 import { Resolver } from 'node:dns/promises';
 import { expect } from 'vitest';
-import { consulAt } from '../registrar/consul.ts';
 import { described, podStatus } from '../registrar/objects.ts';
+import { consulAt } from '../registrar/registries/consul/consul.ts';
 import { api, install, isReady, kubectl, lab, NODE, output, PROBE, pod, podsIn, until } from './lab.ts';
 
 export const CONSUL = `${NODE.ip}:8500`;

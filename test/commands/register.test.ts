@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { consulAt } from '../registrar/consul.ts';
-import { fakeConsul } from '../registrar/fake-consul.ts';
 import { aNamespace, aPod, aService, envOf, podStatus } from '../registrar/objects.ts';
+import { consulAt } from '../registrar/registries/consul/consul.ts';
+import { fakeConsul } from '../registrar/registries/consul/fake.ts';
 import { fakeApi } from '../support/fake-api.ts';
 import { folderWith, podwire, start } from '../support/program.ts';
 

@@ -41,13 +41,13 @@ test("a silent holder is replaced after the Lease's duration, whatever its clock
   expect(performance.now() - started).toBeGreaterThanOrEqual(1000);
 });
 
-test('a holder whose clock is behind is not replaced, and the one that waits is not in trouble', async () => {
+test('a holder whose clock is behind is not replaced, and the one that waits is ready', async () => {
   const api = await fakeApi();
   api.put(LEASES, heldBy('other', { renewTime: '2001-01-01T00:00:00.000000Z' }));
   const { election, terms } = candidate(api, 'a');
   await expect.poll(() => api.requests.length).toBeGreaterThan(5);
   await election.stop();
-  expect([terms, election.trouble, holder(api)]).toEqual([[], undefined, 'other']);
+  expect([terms, election.unreadyReason, holder(api)]).toEqual([[], undefined, 'other']);
 });
 
 test('a holder that hears nothing from the API server stands down, and leads again later', async () => {
@@ -75,5 +75,5 @@ test('a missing right is named, once', async () => {
   api.intercept = () => 403;
   const { election, lines } = candidate(api, 'a');
   await expect.poll(() => api.requests.length).toBeGreaterThan(3);
-  expect([election.trouble, lines.length]).toEqual(['cannot use the Lease default/writer: refused with 403', 1]);
+  expect([election.unreadyReason, lines.length]).toEqual(['cannot use the Lease default/writer: refused with 403', 1]);
 });

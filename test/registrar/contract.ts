@@ -1,7 +1,7 @@
 // What every registry's adapter must do, whatever is behind it.
 import { randomUUID } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { difference } from '../../src/registrar/difference.ts';
+import { calculateChanges } from '../../src/registrar/plan/changes.ts';
 import { Reconciler } from '../../src/registrar/reconciler.ts';
 import { UNKNOWN } from '../../src/registrar/registry.ts';
 import { recordingLog } from '../support/log.ts';
@@ -46,16 +46,17 @@ export function registryContract(title, setUp) {
         const of = (uid) => entries.filter(({ source }) => source.uid === uid);
         const view = {
           uids: () => entries.map(({ source }) => source.uid),
-          wanted: (uid) => of(uid)[0] && { source: of(uid)[0].source, entries: of(uid), problems: [] },
+          desired: (uid) => of(uid)[0] && { source: of(uid)[0].source, entries: of(uid), problems: [] },
         };
         const observer = {
           problem: (_source, problem) => result.problems.push(problem),
-          called: (action, outcome) => action !== 'list' && outcome === 'ok' && result.writes.push(action),
+          called: (action, status) => action !== 'list' && status === 'ok' && result.writes.push(action),
         };
         const reconciler = new Reconciler({ registry, view, observer, log, signal: stop.signal });
         await reconciler.list();
-        if (!(await reconciler.settle())) throw new Error(reconciler.trouble ?? JSON.stringify(result.problems));
-        await reconciler.upkeep();
+        if (!(await reconciler.syncOnce()))
+          throw new Error(reconciler.unreadyReason ?? JSON.stringify(result.problems));
+        await reconciler.prune();
         return result;
       }
       return { registry, sync, stop };
@@ -70,7 +71,7 @@ export function registryContract(title, setUp) {
   }
 
   describe(`${title} keeps the contract`, () => {
-    test('an entry is stored with its address, port, metadata and marks', async () => {
+    test('an entry is stored with its address, port, metadata and owner', async () => {
       const { sync, read, cluster } = await begin();
       const entry = anEntry();
       expect(await sync([entry])).toEqual({ writes: ['put'], problems: [] });
@@ -80,7 +81,7 @@ export function registryContract(title, setUp) {
       ]);
     });
 
-    test('a new process reads back what was shaped, and so writes nothing', async () => {
+    test('a new process reads back what was written, and so writes nothing', async () => {
       const { sync, start } = await begin();
       const resolved = { hostname: 'lb.example.com', firstSeen: '2026-01-02T03:04:05Z' };
       const entries = [
@@ -137,9 +138,9 @@ export function registryContract(title, setUp) {
       const first = anEntry();
       const second = anEntry({ name: first.name, address: '192.0.2.2' });
       await sync([first, second]);
-      const held = (await registry.list()).own.find(({ uid }) => uid === first.source.uid);
+      const current = (await registry.list()).own.find(({ uid }) => uid === first.source.uid);
       expect((await sync([second])).writes).toEqual(['remove']);
-      await registry.remove(held);
+      await registry.remove(current);
       expect(await serving(first.name)).toEqual(['192.0.2.2 80']);
     });
 
@@ -147,7 +148,7 @@ export function registryContract(title, setUp) {
       const { registry, serving } = await begin();
       const entry = anEntry();
       await registry.list();
-      const { instance } = registry.shape(entry);
+      const { instance } = registry.toInstance(entry);
       const doubtful = { ...instance, fingerprint: UNKNOWN };
       await registry.remove(doubtful);
       await registry.put(instance, doubtful);
@@ -200,8 +201,8 @@ export function registryContract(title, setUp) {
       const entries = Array.from({ length: 110 }, (_, index) => anEntry({ name, address: `192.0.2.${index + 1}` }));
       await sync(entries);
       const { own } = await registry.list();
-      const wanted = entries.map((entry) => registry.shape(entry).instance);
-      expect(difference(wanted, own)).toEqual({ puts: [], removals: [] });
+      const desired = entries.map((entry) => registry.toInstance(entry).instance);
+      expect(calculateChanges(desired, own)).toEqual({ puts: [], removals: [] });
       await sync([]);
       expect(await read(name)).toEqual([]);
     });
@@ -210,9 +211,9 @@ export function registryContract(title, setUp) {
       const { sync, registry, stop, serving } = await begin();
       const entry = anEntry();
       await sync([entry]);
-      const [held] = (await registry.list()).own;
+      const [current] = (await registry.list()).own;
       stop.abort();
-      await expect(registry.remove(held)).rejects.toBeInstanceOf(Error);
+      await expect(registry.remove(current)).rejects.toBeInstanceOf(Error);
       await expect(registry.list()).rejects.toBeInstanceOf(Error);
       expect(await serving(entry.name)).toEqual(['192.0.2.1 80']);
     });

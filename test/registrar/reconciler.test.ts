@@ -1,7 +1,7 @@
 import { setImmediate as realTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { fingerprint } from '../../src/registrar/marks.ts';
+import { fingerprint } from '../../src/registrar/ownership.ts';
 import { Reconciler } from '../../src/registrar/reconciler.ts';
 import { EntryError } from '../../src/registrar/registry.ts';
 import { runs } from '../support/generated-pods.ts';
@@ -17,7 +17,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
   const stored = new Map();
   const objects = new Map();
-  const state = { calls: [], problems: [], breaches: [], shaped: 0, delays: [], keptUp: [], fault: () => undefined };
+  const state = { calls: [], problems: [], breaches: [], converted: 0, delays: [], keptUp: [], fault: () => undefined };
   const { log, lines } = recordingLog();
   let stop;
   let reconciler;
@@ -44,16 +44,16 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
         busy.delete(key);
       }
     }
-    const all = (foreign) => [...stored.values()].filter((held) => !!held.foreign === foreign);
+    const all = (foreign) => [...stored.values()].filter((current) => !!current.foreign === foreign);
     return {
       concurrency: 2,
       relistMs: 30_000,
       list: () => call('list', '*', () => ({ own: all(false), foreign: all(true).map(({ key }) => key) })),
       put: (instance) => call('put', instance.key, () => void stored.set(instance.key, instance)),
-      upkeep: async (wanted) => void (state.keptUp = [...wanted].map(({ key }) => key)),
+      prune: async (desired) => void (state.keptUp = [...desired].map(({ key }) => key)),
       remove: ({ key }) => call('remove', key, () => void stored.delete(key)),
-      shape(entry) {
-        state.shaped++;
+      toInstance(entry) {
+        state.converted++;
         const { source, name, address, port, ready } = entry;
         if (name === 'crash') throw new Error('a fault in the adapter');
         const instance = {
@@ -73,7 +73,7 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
   function restart() {
     stop?.abort();
     stop = new AbortController();
-    const view = { uids: () => objects.keys(), wanted: (uid) => objects.get(uid) };
+    const view = { uids: () => objects.keys(), desired: (uid) => objects.get(uid) };
     const observer = { called() {}, problem: ({ uid }, { message }) => state.problems.push(`${uid}: ${message}`) };
     reconciler = new Reconciler({ registry: open(stop.signal), view, observer, log, signal: stop.signal });
     return reconciler;
@@ -115,7 +115,7 @@ async function running(uids, options = {}) {
   it.restart().start();
   await pass(1);
   it.calls.length = 0;
-  it.shaped = 0;
+  it.converted = 0;
   return it;
 }
 
@@ -132,7 +132,7 @@ test("one object's change costs work for that object alone", async () => {
   const it = await running(['a', 'b', 'c']);
   it.set('b', { ready: false });
   await pass(1);
-  expect([it.calls, it.shaped, it.stored.get('b').ready]).toEqual([['put b'], 1, false]);
+  expect([it.calls, it.converted, it.stored.get('b').ready]).toEqual([['put b'], 1, false]);
 });
 
 test('a change goes before the objects that a first sync has yet to reach', async () => {
@@ -153,13 +153,13 @@ test('nothing is written before a list has succeeded, and a later list that fail
   it.restart().start();
   it.set('b');
   await pass(100);
-  expect([it.writes(), it.reconciler().trouble]).toEqual([[], 'the registry is down']);
+  expect([it.writes(), it.reconciler().unreadyReason]).toEqual([[], 'the registry is down']);
   it.fault = () => undefined;
   await pass(31);
-  expect([it.keys(), it.reconciler().trouble]).toEqual([['a'], undefined]);
+  expect([it.keys(), it.reconciler().unreadyReason]).toEqual([['a'], undefined]);
 });
 
-test('a list that was overtaken by writes does not undo them', async () => {
+test('a list does not undo the writes that were made while it ran', async () => {
   const it = await running(['a']);
   it.delays.push(5000, 5);
   await pass(30);
@@ -174,18 +174,18 @@ test("a write to one entry, also during a list, does not make the object's other
   const it = await running([]);
   it.set('a', {}, { id: 'a2', port: 81 });
   await pass(1);
-  expect(it.reconciler().counts.held).toBe(2);
+  expect(it.reconciler().counts.current).toBe(2);
   it.delays.push(5000, 5);
   await pass(29);
   it.set('a', { ready: false }, { id: 'a2', port: 81 });
   await pass(10);
-  expect([it.writes(), it.reconciler().counts.held]).toEqual([['put a', 'put a2', 'put a'], 2]);
+  expect([it.writes(), it.reconciler().counts.current]).toEqual([['put a', 'put a2', 'put a'], 2]);
   it.set('a');
   await pass(1);
   expect(it.keys()).toEqual([]);
 });
 
-test('upkeep is for the entries that are wanted now, and waits for the first list', async () => {
+test('prune is for the entries that are desired now, and waits for the first list', async () => {
   const it = await running(['a', 'b']);
   it.set('a');
   await pass(2);
@@ -327,12 +327,12 @@ test.each([
   it.set('a', {});
   it.fault = (action) => action === 'put' && it.writes().length <= times && fault;
   const reconciler = it.restart();
-  const result = reconciler.list().then(() => reconciler.settle());
+  const result = reconciler.list().then(() => reconciler.syncOnce());
   await pass(60);
   expect([await result, it.stored.has('a')]).toEqual([inStep, inStep]);
 });
 
-test('any order of changes, failures, losses and restarts ends with exactly the wanted entries', {
+test('any order of changes, failures, losses and restarts ends with exactly the desired entries', {
   timeout: 0,
 }, async () => {
   const uid = fc.constantFrom('a', 'b', 'c', 'd');
@@ -363,7 +363,7 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
       const keyOf = ({ id, name }) => (likeCloudMap ? `${name}/${id}` : id);
       const it = world({ keyOf, holdsUnready: !likeCloudMap });
       const stranger = { key: keyOf({ id: 'a-82', name: 'web' }), foreign: true };
-      const own = () => [...it.stored.values()].filter((held) => held !== stranger);
+      const own = () => [...it.stored.values()].filter((current) => current !== stranger);
       const faults = [];
       let stopped = false;
       it.stored.set(stranger.key, stranger);
@@ -382,7 +382,7 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
         },
         wipe: () => own().map(({ key }) => it.stored.delete(key)),
         tamper: () =>
-          own().map((held) => it.stored.set(held.key, { ...held, address: '10.9.9.9', fingerprint: 'other' })),
+          own().map((current) => it.stored.set(current.key, { ...current, address: '10.9.9.9', fingerprint: 'other' })),
       };
       for (const [action, ...args] of steps) await actions[action](...args);
       faults.length = 0;
@@ -391,14 +391,14 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
       await pass(120);
 
       const show = (one) => `${one.key ?? keyOf(one)} ${one.name} ${one.address} ${one.ready}`;
-      const wanted = [...it.objects.values()].flatMap(({ entries }) => entries);
-      const storable = wanted.filter((one) => keyOf(one) !== stranger.key && (one.ready || !likeCloudMap));
+      const desired = [...it.objects.values()].flatMap(({ entries }) => entries);
+      const storable = desired.filter((one) => keyOf(one) !== stranger.key && (one.ready || !likeCloudMap));
       expect(new Set(own().map(show))).toEqual(new Set(storable.map(show)));
       expect([it.stored.get(stranger.key), it.breaches]).toEqual([stranger, []]);
 
       it.calls.length = 0;
       await pass(70);
-      expect([it.writes(), it.reconciler().counts]).toEqual([[], { held: storable.length, pending: 0 }]);
+      expect([it.writes(), it.reconciler().counts]).toEqual([[], { current: storable.length, pending: 0 }]);
       it.stop();
       await realTurn();
     },

@@ -20,7 +20,7 @@ test('the nginx example gives one service with both tags and its port as metadat
     services: [
       { name: 'nginx', port: 80, protocol: 'tcp', tags: ['nginx', 'eu-west-1'], meta: new Map([['port', '80']]) },
     ],
-    faults: [],
+    problems: [],
   });
 });
 
@@ -54,7 +54,7 @@ describe('names', () => {
     ['the line break of a YAML block is no part of a name', { NAME: 'web\n' }, [80], ['web 80/tcp']],
   ])('%s', (_title, keys, ports, expected) => {
     expect(names(keys, ...ports)).toEqual(expected);
-    expect(read(keys, ...ports).faults).toEqual([]);
+    expect(read(keys, ...ports).problems).toEqual([]);
   });
 
   test.each([
@@ -62,18 +62,18 @@ describe('names', () => {
     [{ NAME: 'web' }, [], 'SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT'],
     [{ NAME: 'web', PORT: '70000' }, [], 'SERVICE_PORT: "70000" is not a port from 1 to 65535'],
     [{ NAME: 'web', PORT: '0x50' }, [], 'SERVICE_PORT: "0x50" is not a port from 1 to 65535'],
-  ])('%j on the ports %j gives no service, and says why', (keys, ports, fault) => {
-    expect(read(keys, ...ports)).toEqual({ services: [], faults: [fault] });
+  ])('%j on the ports %j gives no service, and says why', (keys, ports, problem) => {
+    expect(read(keys, ...ports)).toEqual({ services: [], problems: [problem] });
   });
 
-  test('ports and variables past the limits are left out, with a fault', () => {
+  test('ports and variables past the limits are left out, with a problem', () => {
     const keys = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`K${index}`, 'x']));
-    const { services, faults } = read(
+    const { services, problems } = read(
       { NAME: 'web', ...keys },
       ...Array.from({ length: 200 }, (_, index) => index + 1),
     );
     expect([services.length, services[0].meta.size]).toEqual([100, 499]);
-    expect(faults).toHaveLength(2);
+    expect(problems).toHaveLength(2);
   });
 });
 
@@ -96,12 +96,12 @@ test("other keys, ID included, are metadata in lower case, and a port's own win 
 
 describe('checks', () => {
   const checkOf = (keys) => {
-    const { services, faults } = read({ NAME: 'web', ...keys }, 80);
-    return { check: services[0].check, faults };
+    const { services, problems } = read({ NAME: 'web', ...keys }, 80);
+    return { check: services[0].check, problems };
   };
 
   test('every setting is read', () => {
-    const { check, faults } = checkOf({
+    const { check, problems } = checkOf({
       CHECK_HTTPS: '/health?deep=1',
       CHECK_HTTPS_METHOD: 'head',
       CHECK_HTTP_METHOD: 'POST',
@@ -111,7 +111,7 @@ describe('checks', () => {
       CHECK_INITIAL_STATUS: 'Passing',
       CHECK_TLS_SKIP_VERIFY: 'true',
     });
-    expect(faults).toEqual([]);
+    expect(problems).toEqual([]);
     expect(check).toEqual({
       kind: 'https',
       path: '/health?deep=1',
@@ -136,8 +136,8 @@ describe('checks', () => {
     expect(kinds).toEqual(['http', 'https', 'ttl', 'tcp', 'grpc', undefined]);
   });
 
-  test('a mistyped key, or one for a port that is not declared, is a fault', () => {
-    expect(checkOf({ CHECK_HTPP: '/', '8080_CHECK_HTTP': '/' }).faults).toEqual([
+  test('a mistyped key, or one for a port that is not declared, is a problem', () => {
+    expect(checkOf({ CHECK_HTPP: '/', '8080_CHECK_HTTP': '/' }).problems).toEqual([
       'SERVICE_8080_CHECK_HTTP names a port that is not declared; add it under ports',
       "SERVICE_CHECK_HTPP is no check's setting, and becomes metadata; did you mean CHECK_HTTP?",
     ]);
@@ -151,7 +151,7 @@ describe('checks', () => {
   test.each(['CHECK_CMD', 'CHECK_SCRIPT'])('%s is refused, without repeating its text', (key) => {
     expect(checkOf({ [key]: 'echo secret' })).toEqual({
       check: undefined,
-      faults: [`SERVICE_${key} is refused, since it would run on the agent; use a readiness probe`],
+      problems: [`SERVICE_${key} is refused, since it would run on the agent; use a readiness probe`],
     });
   });
 
@@ -160,20 +160,20 @@ describe('checks', () => {
     (path) =>
       expect(checkOf({ CHECK_HTTP: path })).toEqual({
         check: undefined,
-        faults: [expect.stringContaining('is not a path')],
+        problems: [expect.stringContaining('is not a path')],
       }),
   );
 
   test.each(['10', 'soon', '-5s', '1ms', '99999h'])('the interval %j costs only that setting', (text) => {
-    const { check, faults } = checkOf({ CHECK_TCP: 'true', CHECK_INTERVAL: text });
+    const { check, problems } = checkOf({ CHECK_TCP: 'true', CHECK_INTERVAL: text });
     expect(check).toMatchObject({ kind: 'tcp', intervalMs: 10_000 });
-    expect(faults).toEqual([
+    expect(problems).toEqual([
       `SERVICE_CHECK_INTERVAL: "${text}" is not a duration of at least 1s, such as 30s; left out`,
     ]);
   });
 });
 
-test('any variables give services on real ports, checks that stay on the pod, and faults that are one line', {
+test('any variables give services on real ports, checks that stay on the pod, and problems that are one line', {
   timeout: 0,
 }, () => {
   const any = fc.string({ unit: 'binary', maxLength: 40 });
@@ -223,8 +223,8 @@ test('any variables give services on real ports, checks that stay on the pod, an
     fc.array(port, { maxLength: 4 }),
     (pairs, ports) => {
       const variables = new Map(pairs.map(([parts, value]) => [`SERVICE_${parts.join('')}`, value]));
-      const { services, faults } = describeServices(variables, ports);
-      expect(faults.filter((fault) => fault !== printable(fault) || fault.length > 200)).toEqual([]);
+      const { services, problems } = describeServices(variables, ports);
+      expect(problems.filter((problem) => problem !== printable(problem) || problem.length > 200)).toEqual([]);
       expect(services.length).toBeLessThanOrEqual(MAX_PORTS);
       expect(new Set(services.map(({ port, protocol }) => `${port}${protocol}`)).size).toBe(services.length);
       for (const { name, port, protocol, tags, check } of services) {

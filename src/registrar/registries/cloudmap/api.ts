@@ -1,4 +1,5 @@
-// Calls to Cloud Map through the SDK: paced, tried again where that helps, and ended by the signal.
+// Calls to Cloud Map through the SDK: rate-limited, retried where that helps, and ended by the signal.
+
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -16,11 +17,12 @@ import {
   ServiceDiscoveryClient,
   UpdateInstanceCustomHealthStatusCommand,
 } from '@aws-sdk/client-servicediscovery';
+import { retryDelay } from '../../../base/backoff.ts';
 import { InputError } from '../../../base/errors.ts';
 import type { Log } from '../../../telemetry/log.ts';
 import type { RegistryOptions } from '../../registry.ts';
 import { callError, credentialsError, kindOf, reasonOf } from './errors.ts';
-import { Pace } from './pace.ts';
+import { RateLimiter } from './rate-limiter.ts';
 
 /** Every action that podwire uses. A test holds the manual's IAM policy to this list. */
 export const COMMANDS = {
@@ -57,7 +59,7 @@ export interface Api {
 }
 
 /** One list can be thousands of calls, and would seldom finish if each had a single try. */
-const TRIES = { throttled: 8, passing: 3, final: 1 };
+const TRIES = { throttled: 8, transient: 3, final: 1 };
 
 function newClient(): ServiceDiscoveryClient {
   // The warning is about later releases of the SDK, and the bundle carries this one.
@@ -82,30 +84,30 @@ export function connect({ log, signal: given }: RegistryOptions): Api {
   const signal = AbortSignal.any([given]);
   setMaxListeners(0, signal);
   signal.addEventListener('abort', () => client.destroy());
-  const pace = new Pace(signal);
+  const limiter = new RateLimiter(signal);
   const wait = (ms: number) => sleep(ms, undefined, { signal });
 
   async function call<A extends Action>(action: A, input: Input<A>): Promise<Output<A>> {
-    // Asked for apart, so that what STS refuses is not taken for a right that is missing in Cloud Map.
+    // Fetched first, so that a refusal by STS is not mistaken for a right that is missing in Cloud Map.
     await client.config.credentials().catch((error: unknown) => {
       throw credentialsError(error);
     });
     for (let tries = 1; ; tries++) {
-      const startedAt = await pace.turn();
+      const startedAt = await limiter.turn();
       signal.throwIfAborted();
       try {
         // The compiler cannot see that the command and the input belong to the same action.
         const Command = COMMANDS[action] as unknown as new (input: Input<A>) => ListServicesCommand;
         const output = await client.send(new Command(input), { abortSignal: signal });
-        pace.accepted();
+        limiter.accepted();
         return output;
       } catch (error) {
         signal.throwIfAborted();
         const kind = kindOf(error);
         log.debug({ action, tries, error: reasonOf(error) }, 'a call to Cloud Map failed');
-        if (kind === 'throttled') pace.throttled(startedAt);
+        if (kind === 'throttled') limiter.throttled(startedAt);
         if (tries >= TRIES[kind]) throw callError(action, error);
-        if (kind === 'passing') await wait(100 * tries);
+        if (kind === 'transient') await wait(retryDelay(tries, 1000, 100));
       }
     }
   }
@@ -122,7 +124,7 @@ export function connect({ log, signal: given }: RegistryOptions): Api {
 }
 
 /** Does a job for each item, a few at a time. After a failure it starts no more, and lets the others end. */
-export async function inTurns<T>(items: readonly T[], job: (item: T) => Promise<void>): Promise<void> {
+export async function forEachConcurrently<T>(items: readonly T[], job: (item: T) => Promise<void>): Promise<void> {
   const waiting = items.values();
   const errors: unknown[] = [];
   const work = async () => {

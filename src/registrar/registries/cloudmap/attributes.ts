@@ -1,6 +1,6 @@
 // An entry as an instance's attributes, within Cloud Map's limits.
 import { quote } from '../../../base/text.ts';
-import { MARK_PREFIX, marksFor } from '../../marks.ts';
+import { OWNERSHIP_PREFIX, ownershipMetadata } from '../../ownership.ts';
 import type { Entry, Problem } from '../../registry.ts';
 
 export type Attributes = Record<string, string>;
@@ -14,22 +14,22 @@ const KEY = /^[!-~]{1,255}$/;
 const VALUE = /^(?:[!-~][\t -~]{0,1023})?$/;
 
 /** Why no instance can have this attribute. */
-function flawOf(key: string, value: string): string | undefined {
+function whyInvalid(key: string, value: string): string | undefined {
   if (!KEY.test(key)) return 'a key is 1 to 255 printable ASCII characters, with no spaces';
   // The SDK keeps attributes in a plain object, where the last of these is not a key.
-  if (key.startsWith('AWS_') || key.startsWith(MARK_PREFIX) || key === '__proto__') return 'the key is reserved';
+  if (key.startsWith('AWS_') || key.startsWith(OWNERSHIP_PREFIX) || key === '__proto__') return 'the key is reserved';
   return VALUE.test(value) ? undefined : 'a value is up to 1024 printable ASCII characters, and starts with no space';
 }
 
-/** Cloud Map's own attributes and podwire's marks always fit. Tags come next, then metadata while there is room. */
+/** Cloud Map's own attributes and the ownership metadata always fit. Tags come next, then metadata while there is room. */
 export function attributesFor(cluster: string, entry: Entry): { attributes: Attributes; problems: Problem[] } {
-  const marks = marksFor(cluster, entry);
+  const ownership = ownershipMetadata(cluster, entry);
   const attributes: Attributes = {
     [entry.address.includes(':') ? 'AWS_INSTANCE_IPV6' : 'AWS_INSTANCE_IPV4']: entry.address,
     AWS_INSTANCE_PORT: String(entry.port),
-    ...marks,
+    ...ownership,
   };
-  let places = MAX_CUSTOM - Object.keys(marks).length;
+  let slotsLeft = MAX_CUSTOM - Object.keys(ownership).length;
   let characters = MAX_CHARACTERS - Object.entries(attributes).flat().join('').length;
   const problems: Problem[] = [];
   const drop = (what: string, why: string) =>
@@ -37,12 +37,12 @@ export function attributesFor(cluster: string, entry: Entry): { attributes: Attr
 
   function add(key: string, value: string): void {
     const size = key.length + value.length;
-    let why = Object.hasOwn(attributes, key) ? 'the key is reserved' : flawOf(key, value);
-    if (places === 0) why ??= `an instance has at most ${MAX_CUSTOM} attributes, podwire's own among them`;
+    let why = Object.hasOwn(attributes, key) ? 'the key is reserved' : whyInvalid(key, value);
+    if (slotsLeft === 0) why ??= `an instance has at most ${MAX_CUSTOM} attributes, podwire's own among them`;
     if (size > characters) why ??= "an instance's attributes have at most 5000 characters in all";
     if (why) return void drop(`metadata ${quote(key)}`, why);
     attributes[key] = value;
-    places--;
+    slotsLeft--;
     characters -= size;
   }
 

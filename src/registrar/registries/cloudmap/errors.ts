@@ -17,19 +17,19 @@ interface SdkError extends Error {
 export class CallError extends Error {
   readonly code: string;
   /** The operation or the service that was in the way. */
-  readonly obstacle: string | undefined;
+  readonly conflictingId: string | undefined;
 
-  constructor(message: string, code: string, obstacle?: string) {
+  constructor(message: string, code: string, conflictingId?: string) {
     super(message);
     this.code = code;
-    this.obstacle = obstacle;
+    this.conflictingId = conflictingId;
   }
 }
 
 export const hasCode = (error: unknown, ...codes: string[]): error is CallError =>
   error instanceof CallError && codes.includes(error.code);
 
-/** For `catch`: nothing in place of these errors. */
+/** For `catch`: turns these errors into undefined. */
 export const ignoring =
   (...codes: string[]) =>
   (error: unknown): undefined => {
@@ -42,11 +42,11 @@ const asSdkError = (thrown: unknown): SdkError => (thrown instanceof Error ? thr
 export const reasonOf = (thrown: unknown): string =>
   clip(messageOf(thrown).split('\n')[0] || (asSdkError(thrown).code ?? 'no reason given'), 500);
 
-export function kindOf(thrown: unknown): 'throttled' | 'passing' | 'final' {
+export function kindOf(thrown: unknown): 'throttled' | 'transient' | 'final' {
   const { name, $metadata } = asSdkError(thrown);
   const status = $metadata?.httpStatusCode;
   if (THROTTLING.includes(name) || status === 429) return 'throttled';
-  return status === undefined || status >= 500 ? 'passing' : 'final';
+  return status === undefined || status >= 500 ? 'transient' : 'final';
 }
 
 export function credentialsError(thrown: unknown): CallError {

@@ -1,27 +1,27 @@
 // Entries and listed instances, each brought to the form in which they are compared. No I/O.
 import { quote } from '../../../base/text.ts';
-import { digest, fingerprint, readMarks } from '../../marks.ts';
-import type { Entry, Instance, Shaped } from '../../registry.ts';
+import { digest, fingerprint, readOwnership } from '../../ownership.ts';
+import type { Converted, Entry, Instance } from '../../registry.ts';
 import { type Attributes, attributesFor, INITIAL_HEALTH } from './attributes.ts';
 import type { Service } from './services.ts';
 
 export interface CloudMapInstance extends Instance {
   id: string;
-  /** Only on one from `shape`: a listed instance is never written. */
+  /** Only on one from `toInstance`: a listed instance is never written. */
   attributes?: Attributes;
 }
 
 const NAME_PART = /^(?:\w[\w-]{0,61}\w|[a-z0-9])$/i;
 const isServiceName = (name: string) => name.length <= 127 && name.split('.').every((part) => NAME_PART.test(part));
 
-/** An id becomes the first labels of an SRV record's target, so one that is no DNS name gives way to its digest. */
+/** An id becomes the first labels of an SRV record's target, so one that is no DNS name is replaced by its digest. */
 const instanceId = (id: string): string => (/^[\w-]{1,63}(?:\.[\w-]{1,63})*$/.test(id) ? id : digest(id, 40));
 
 /** No service's name has a slash. */
 export const keyOf = (serviceKey: string, id: string): string => `${serviceKey}/${id}`;
 
 /** Why a service's record types, which are fixed when it is made, cannot take this address. */
-export function misfit({ name, records }: Service, address: string): string | undefined {
+export function recordMismatch({ name, records }: Service, address: string): string | undefined {
   const start = `the Cloud Map service ${quote(name, 127)} has`;
   const remedy = 'use another name, or make the service again with an SRV record';
   if (records.includes('CNAME')) return `${start} a CNAME record, which takes no address; ${remedy}`;
@@ -34,16 +34,16 @@ export function misfit({ name, records }: Service, address: string): string | un
     : undefined;
 }
 
-/** `service` is nothing if it is yet to be made, and will then take any entry. */
-export function shapeEntry(
+/** `service` is undefined until it is created, and a new one takes any entry. */
+export function convertEntry(
   cluster: string,
   entry: Entry,
   serviceKey: string,
   service: Service | undefined,
-): Shaped<CloudMapInstance> {
+): Converted<CloudMapInstance> {
   const { name, address, port, ready, resolved } = entry;
   const refusal = isServiceName(name)
-    ? service && misfit(service, address)
+    ? service && recordMismatch(service, address)
     : `${quote(name)} cannot name a Cloud Map service; use up to 127 letters, digits, "_" and inner "-", with a dot at least every 63`;
   if (refusal) return { problems: [{ reason: 'NotRegistered', message: refusal }] };
   if (!ready && service?.customHealth === false) return { problems: [] };
@@ -64,10 +64,10 @@ export function readInstance(
   id: string,
   { [INITIAL_HEALTH]: initialHealth, ...attributes }: Attributes,
 ): CloudMapInstance | undefined {
-  const marks = readMarks(cluster, attributes);
-  if (!marks) return undefined;
+  const ownership = readOwnership(cluster, attributes);
+  if (!ownership) return undefined;
   return {
-    ...marks,
+    ...ownership,
     key: keyOf(service.key, id),
     id,
     name: service.name,

@@ -1,13 +1,15 @@
 // Registering and deregistering only start an operation, which ends later and can fail.
+
 import type { Operation } from '@aws-sdk/client-servicediscovery';
+import { retryDelay } from '../../../base/backoff.ts';
 import { EntryError } from '../../registry.ts';
 import type { Api } from './api.ts';
 import { hasCode, ignoring, reasonOf } from './errors.ts';
 
 const FIRST_POLL_MS = 200;
 const SLOWEST_POLL_MS = 5000;
-/** Then the source gives up its turn. Its next try goes on waiting for the same operation. */
-const PATIENCE_MS = 10 * 60_000;
+/** After this the write fails. The retry waits for the same operation. */
+const TIMEOUT_MS = 10 * 60_000;
 /** How often to ask again for an operation that is not found, or to submit again behind another's. */
 const TRIES = 4;
 
@@ -27,10 +29,10 @@ export class Operations {
   }
 
   /** Submits an operation for the instance with this key, and follows it to its end. */
-  async run(key: string, submit: Submit): Promise<{ behindAnother: boolean }> {
-    const { id, behindAnother } = await this.#start(key, submit);
+  async run(key: string, submit: Submit): Promise<{ afterAnother: boolean }> {
+    const { id, afterAnother } = await this.#start(key, submit);
     const operation = await this.#follow(key, id);
-    if (operation?.Status === 'SUCCESS') return { behindAnother };
+    if (operation?.Status === 'SUCCESS') return { afterAnother };
 
     const code = operation?.ErrorCode ?? 'no error code';
     const reason = reasonOf(operation?.ErrorMessage ?? 'Cloud Map does not know the operation');
@@ -44,17 +46,17 @@ export class Operations {
     throw new EntryError(`an operation in Cloud Map failed with ${code}; ${advice}`);
   }
 
-  async #start(key: string, submit: Submit): Promise<{ id: string; behindAnother: boolean }> {
+  async #start(key: string, submit: Submit): Promise<{ id: string; afterAnother: boolean }> {
     let earlier = this.#open.get(key);
     for (let tries = 1; tries <= TRIES; tries++) {
       if (earlier) await this.#follow(key, earlier);
       try {
-        return { id: (await submit()).OperationId ?? '', behindAnother: tries > 1 || earlier !== undefined };
+        return { id: (await submit()).OperationId ?? '', afterAnother: tries > 1 || earlier !== undefined };
       } catch (error) {
         // The last leader started one, or an answer was lost. What it writes is not known, so submit after it.
         if (!hasCode(error, 'DuplicateRequest')) throw error;
-        earlier = error.obstacle;
-        if (!earlier) await this.#api.wait(FIRST_POLL_MS * 2 ** tries);
+        earlier = error.conflictingId;
+        if (!earlier) await this.#api.wait(retryDelay(tries + 1, SLOWEST_POLL_MS, FIRST_POLL_MS));
       }
     }
     throw new EntryError('Cloud Map is busy with another operation on this instance');
@@ -63,9 +65,9 @@ export class Operations {
   /** The operation once it has ended, or nothing if Cloud Map does not know it. */
   async #follow(key: string, id: string): Promise<Operation | undefined> {
     this.#open.set(key, id);
-    const deadline = performance.now() + PATIENCE_MS;
+    const deadline = performance.now() + TIMEOUT_MS;
     for (let polls = 1; performance.now() < deadline; polls++) {
-      await this.#api.wait(Math.min(SLOWEST_POLL_MS, FIRST_POLL_MS * 2 ** (polls - 1)));
+      await this.#api.wait(retryDelay(polls, SLOWEST_POLL_MS, FIRST_POLL_MS));
       const answer = await this.#api.call('GetOperation', { OperationId: id }).catch(ignoring('OperationNotFound'));
       const status = answer?.Operation?.Status;
       if (status === 'SUCCESS' || status === 'FAIL' || (!answer && polls >= TRIES)) {
@@ -73,6 +75,6 @@ export class Operations {
         return answer?.Operation;
       }
     }
-    throw new EntryError(`an operation in Cloud Map has not ended after ${PATIENCE_MS / 60_000} minutes`);
+    throw new EntryError(`an operation in Cloud Map has not ended after ${TIMEOUT_MS / 60_000} minutes`);
   }
 }

@@ -1,9 +1,9 @@
-// The namespace's services: found, made when missing, and removed when podwire made them and they are empty.
+// The namespace's services: found, created when missing, and deleted when podwire created them and they are empty.
 import type { CreateServiceRequest, ServiceSummary } from '@aws-sdk/client-servicediscovery';
 import { quote } from '../../../base/text.ts';
-import { ownerMarks } from '../../marks.ts';
+import { ownerMetadata } from '../../ownership.ts';
 import { EntryError } from '../../registry.ts';
-import { type Api, inTurns } from './api.ts';
+import { type Api, forEachConcurrently } from './api.ts';
 import { hasCode, ignoring } from './errors.ts';
 import { findNamespace, type Namespace } from './namespace.ts';
 
@@ -15,7 +15,7 @@ export interface Service {
   /** The types of its DNS records. */
   records: string[];
   customHealth: boolean;
-  /** Whether this cluster's podwire made it. */
+  /** Whether this cluster's podwire created it. */
   own: boolean;
 }
 
@@ -25,11 +25,11 @@ const DNS_CONFIG: CreateServiceRequest['DnsConfig'] = {
   DnsRecords: [{ Type: 'SRV', TTL: 10 }],
 };
 
-// The marks are in the description, which comes with a list. Tags would cost a call a service, and two more rights.
+// The owner is named in the description, which comes with a list. Tags would cost a call a service, and two more rights.
 // It is compared whole, so that any edit takes the service over. Every later release must know this wording.
 function descriptionFor(cluster: string): string {
-  const marks = Object.entries(ownerMarks(cluster)).map((pair) => pair.join('='));
-  return ['Made by podwire, which removes it once it is empty.', ...marks].join(' ');
+  const ownership = Object.entries(ownerMetadata(cluster)).map((pair) => pair.join('='));
+  return ['Made by podwire, which removes it once it is empty.', ...ownership].join(' ');
 }
 
 export class Services {
@@ -42,7 +42,7 @@ export class Services {
   readonly #changing = new Map<string, Promise<unknown>>();
   /** How many writes are using each service. */
   readonly #users = new Map<string, number>();
-  readonly #perhapsEmpty = new Set<string>();
+  readonly #maybeEmpty = new Set<string>();
 
   constructor(api: Api, namespace: string, cluster: string) {
     this.#api = api;
@@ -65,7 +65,7 @@ export class Services {
     this.#namespace = await findNamespace(this.#api, this.#given, this.#namespace);
     const Filters = [{ Name: 'NAMESPACE_ID' as const, Values: [this.#namespace.id] }];
     const pages = await this.#api.pages('ListServices', { Filters });
-    // One that was made meanwhile may be missing from the pages, and stays.
+    // One that was created meanwhile may be missing from the pages, and stays.
     for (const service of before) this.forget(service);
     return pages.flatMap((page) => page.Services ?? []).map((summary) => this.#learn(summary));
   }
@@ -75,7 +75,7 @@ export class Services {
     if (this.#known.get(key)?.id === id) this.#known.delete(key);
   }
 
-  /** Runs a write with the service of this name, which is made if it is missing, and not removed meanwhile. */
+  /** Runs a write with the service of this name, which is created if it is missing, and not removed meanwhile. */
   async using(name: string, write: (service: Service) => Promise<void>): Promise<void> {
     const key = this.keyOf(name);
     this.#users.set(key, (this.#users.get(key) ?? 0) + 1);
@@ -93,28 +93,28 @@ export class Services {
     }
   }
 
-  /** Has the next `sweep` look at this service. */
-  perhapsEmpty(service: Service): void {
-    if (service.own) this.#perhapsEmpty.add(service.key);
+  /** Has the next `deleteEmpty` look at this service. */
+  maybeEmpty(service: Service): void {
+    if (service.own) this.#maybeEmpty.add(service.key);
   }
 
-  /** Removes the services that podwire made, that are empty, and in which nothing is wanted. */
-  async sweep(wanted: Iterable<{ name: string }>): Promise<void> {
-    if (this.#perhapsEmpty.size === 0) return;
-    for (const { name } of wanted) this.#perhapsEmpty.delete(this.keyOf(name));
-    await inTurns([...this.#perhapsEmpty], async (key) => {
+  /** Removes the services that podwire created, that are empty, and in which nothing is desired. */
+  async deleteEmpty(desired: Iterable<{ name: string }>): Promise<void> {
+    if (this.#maybeEmpty.size === 0) return;
+    for (const { name } of desired) this.#maybeEmpty.delete(this.keyOf(name));
+    await forEachConcurrently([...this.#maybeEmpty], async (key) => {
       if (this.#users.has(key)) return;
-      this.#perhapsEmpty.delete(key);
+      this.#maybeEmpty.delete(key);
       const service = this.#known.get(key);
       if (!service?.own) return;
       await this.#change(key, this.#deleteIfEmpty(service)).catch((error: unknown) => {
-        this.#perhapsEmpty.add(key);
+        this.#maybeEmpty.add(key);
         throw error;
       });
     });
   }
 
-  /** Holds back a name's writes until the change has ended. Its failure is its caller's alone. */
+  /** Writes to this name wait until the change has ended. Only the caller sees its failure. */
   #change<T>(key: string, change: Promise<T>): Promise<T> {
     const end = () => this.#changing.delete(key);
     this.#changing.set(key, change.then(end, end));
@@ -137,7 +137,7 @@ export class Services {
 
   async #create(name: string): Promise<Service> {
     try {
-      const { Service: made = {} } = await this.#api.call('CreateService', {
+      const { Service: created = {} } = await this.#api.call('CreateService', {
         NamespaceId: this.#namespace?.id,
         Name: name,
         Description: descriptionFor(this.#cluster),
@@ -145,11 +145,11 @@ export class Services {
         HealthCheckCustomConfig: { FailureThreshold: 1 },
         ...(this.#namespace?.dns && { DnsConfig: DNS_CONFIG }),
       });
-      this.#api.log.info({ name, id: made.Id }, 'made a Cloud Map service');
-      return this.#learn(made);
+      this.#api.log.info({ name, id: created.Id }, 'created a Cloud Map service');
+      return this.#learn(created);
     } catch (error) {
-      if (hasCode(error, 'ServiceAlreadyExists') && error.obstacle) {
-        return this.#learn((await this.#api.call('GetService', { Id: error.obstacle })).Service ?? {});
+      if (hasCode(error, 'ServiceAlreadyExists') && error.conflictingId) {
+        return this.#learn((await this.#api.call('GetService', { Id: error.conflictingId })).Service ?? {});
       }
       if (hasCode(error, 'NamespaceNotFound')) this.#namespace = await findNamespace(this.#api, this.#given, undefined);
       if (!hasCode(error, 'AccessDenied', 'ServiceAlreadyExists')) throw error;

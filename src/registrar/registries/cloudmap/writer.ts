@@ -1,16 +1,17 @@
 // Writes one instance: its registration, its custom health, its removal.
+import { retryDelay } from '../../../base/backoff.ts';
 import { quote } from '../../../base/text.ts';
 import { EntryError, UNKNOWN } from '../../registry.ts';
 import type { Api } from './api.ts';
 import { INITIAL_HEALTH } from './attributes.ts';
 import { hasCode } from './errors.ts';
-import { type CloudMapInstance, misfit } from './instance.ts';
+import { type CloudMapInstance, recordMismatch } from './instance.ts';
 import { Operations } from './operations.ts';
 import type { Service, Services } from './services.ts';
 
 /** A change of health shows after about 30 s, and a new instance after "a brief delay". */
-const SETTLING_MS = 60_000;
-const WAITS_FOR_NEW_INSTANCE_MS = [250, 500, 1000, 2000];
+const PROPAGATION_MS = 60_000;
+const RETRIES_FOR_NEW_INSTANCE = 4;
 
 /** These may concern one instance or service alone. So may a denial: a policy can list the services. */
 const REFUSALS = [
@@ -40,59 +41,59 @@ export class Writer {
   /** The readiness that was written a moment ago, if any was. */
   justWritten(key: string): boolean | undefined {
     const write = this.#recent.get(key);
-    return write && performance.now() - write.at < SETTLING_MS ? write.ready : undefined;
+    return write && performance.now() - write.at < PROPAGATION_MS ? write.ready : undefined;
   }
 
-  async put(instance: CloudMapInstance, held: CloudMapInstance | undefined): Promise<void> {
-    const attempt = (current: typeof held) =>
-      this.#services.using(instance.name, (service) => this.#put(service, instance, current));
-    await attempt(held)
+  async put(instance: CloudMapInstance, current: CloudMapInstance | undefined): Promise<void> {
+    const attempt = (existing: typeof current) =>
+      this.#services.using(instance.name, (service) => this.#put(service, instance, existing));
+    await attempt(current)
       .catch((error: unknown) => {
-        // The service was deleted, and whatever was held went before it.
+        // The service was deleted, and its instances with it.
         if (hasCode(error, 'ServiceNotFound')) return attempt(undefined);
         throw error;
       })
-      .catch((error: unknown) => this.#blame(instance, error));
+      .catch((error: unknown) => this.#rethrow(instance, error));
   }
 
-  async remove(held: CloudMapInstance): Promise<void> {
-    const service = this.#services.get(held.name);
+  async remove(current: CloudMapInstance): Promise<void> {
+    const service = this.#services.get(current.name);
     if (!service) return;
     try {
-      await this.#deregister(service, held);
-      this.#services.perhapsEmpty(service);
+      await this.#deregister(service, current);
+      this.#services.maybeEmpty(service);
     } catch (error) {
-      if (!hasCode(error, 'ServiceNotFound')) this.#blame(held, error);
+      if (!hasCode(error, 'ServiceNotFound')) this.#rethrow(current, error);
       this.#services.forget(service);
     }
   }
 
-  async #put(service: Service, instance: CloudMapInstance, held: CloudMapInstance | undefined): Promise<void> {
-    // The instance may have been shaped before someone else made the service.
-    const refusal = misfit(service, instance.address);
+  async #put(service: Service, instance: CloudMapInstance, current: CloudMapInstance | undefined): Promise<void> {
+    // The instance may date from before someone else created the service.
+    const refusal = recordMismatch(service, instance.address);
     if (refusal) throw new EntryError(refusal);
     if (!service.customHealth) {
       if (instance.ready) await this.#register(service, instance);
-      else if (held) await this.#deregister(service, held);
+      else if (current) await this.#deregister(service, current);
       return;
     }
 
-    if (held?.fingerprint === instance.fingerprint && (await this.#setHealth(service, instance))) return;
-    const { behindAnother } = await this.#register(service, instance);
+    if (current?.fingerprint === instance.fingerprint && (await this.#setHealth(service, instance))) return;
+    const { afterAnother } = await this.#register(service, instance);
     // AWS does not say that the initial status applies to an instance that exists.
-    const healthInDoubt = behindAnother || held?.ready === !instance.ready || held?.fingerprint === UNKNOWN;
-    if (healthInDoubt && !(await this.#setHealth(service, instance))) {
+    const healthUnknown = afterAnother || current?.ready === !instance.ready || current?.fingerprint === UNKNOWN;
+    if (healthUnknown && !(await this.#setHealth(service, instance))) {
       throw new EntryError('Cloud Map does not show the instance yet, so its health could not be set');
     }
   }
 
   async #register({ id: ServiceId, customHealth }: Service, instance: CloudMapInstance) {
     const Attributes = { ...instance.attributes, ...(customHealth && { [INITIAL_HEALTH]: healthOf(instance) }) };
-    const outcome = await this.#operations.run(instance.key, () =>
+    const result = await this.#operations.run(instance.key, () =>
       this.#api.call('RegisterInstance', { ServiceId, InstanceId: instance.id, Attributes }),
     );
     this.#remember(instance);
-    return outcome;
+    return result;
   }
 
   /** False if there is no such instance. */
@@ -103,27 +104,27 @@ export class Writer {
     return found;
   }
 
-  async #deregister({ id: ServiceId }: Service, held: CloudMapInstance): Promise<void> {
-    await this.#onInstance(held, () =>
-      this.#operations.run(held.key, () => this.#api.call('DeregisterInstance', { ServiceId, InstanceId: held.id })),
+  async #deregister({ id: ServiceId }: Service, current: CloudMapInstance): Promise<void> {
+    await this.#onInstance(current, () =>
+      this.#operations.run(current.key, () =>
+        this.#api.call('DeregisterInstance', { ServiceId, InstanceId: current.id }),
+      ),
     );
-    this.#recent.delete(held.key);
+    this.#recent.delete(current.key);
   }
 
   /** False if there is no such instance. InstanceNotFound also comes for one that was only just registered. */
   async #onInstance({ key, fingerprint }: CloudMapInstance, write: () => Promise<unknown>): Promise<boolean> {
     const mayBeNew = this.justWritten(key) !== undefined || fingerprint === UNKNOWN;
-    const waits = mayBeNew ? [...WAITS_FOR_NEW_INSTANCE_MS] : [];
-    for (;;) {
+    for (let failures = 1; ; failures++) {
       try {
         await write();
         return true;
       } catch (error) {
         if (!hasCode(error, 'InstanceNotFound')) throw error;
       }
-      const wait = waits.shift();
-      if (wait === undefined) return false;
-      await this.#api.wait(wait);
+      if (!mayBeNew || failures > RETRIES_FOR_NEW_INSTANCE) return false;
+      await this.#api.wait(retryDelay(failures, 3000, 350));
     }
   }
 
@@ -137,7 +138,7 @@ export class Writer {
   }
 
   /** Throws an EntryError for what concerns one instance or service, so that the others go on. */
-  #blame({ name }: CloudMapInstance, error: unknown): never {
+  #rethrow({ name }: CloudMapInstance, error: unknown): never {
     throw hasCode(error, ...REFUSALS) ? new EntryError(`service ${quote(name, 127)}: ${error.message}`) : error;
   }
 }

@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from 'vitest';
-import { checkCloudMap, openCloudMap } from '../../../../src/registrar/registries/cloudmap.ts';
+import { checkCloudMap, openCloudMap } from '../../../../src/registrar/registries/cloudmap/cloudmap.ts';
 import { EntryError } from '../../../../src/registrar/registry.ts';
 import { recordingLog } from '../../../support/log.ts';
 import { fakeCloudMap } from './fake.ts';
@@ -26,9 +26,9 @@ export async function adapterFor(cloud, { namespace = 'shop.internal', cluster =
   onTestFinished(() => stop.abort());
   const { log, lines } = recordingLog();
   const registry = await openWith({ ...cloud.env, ...env }, namespace, { cluster, log, signal: stop.signal });
-  async function put(entry, held) {
-    const { instance } = registry.shape(entry);
-    await registry.put(instance, held);
+  async function put(entry, current) {
+    const { instance } = registry.toInstance(entry);
+    await registry.put(instance, current);
     return instance;
   }
   return { registry, put, stop, lines };

@@ -12,7 +12,7 @@ describe('throttling', () => {
     const { cloud, put } = await begin({ callsPerSecond: 40 });
     await Promise.all(Array.from({ length: 60 }, () => put(anEntry({ name: 'web' }))));
     expect(cloud.read('web')).toHaveLength(60);
-    // With no pace, the 20 registrations beyond the burst would each use up all eight tries.
+    // With no limiter, the 20 registrations beyond the burst would each use up all eight tries.
     expect(cloud.calls.filter(({ error }) => error).length).toBeLessThan(80);
   });
 
@@ -72,11 +72,11 @@ describe('rights', () => {
     await registry.list();
     cloud.addService('theirs');
     const entry = anEntry();
-    const [held] = await Promise.all([put(entry), put(anEntry({ name: 'theirs' }))]);
-    await put({ ...entry, ready: false }, held);
+    const [current] = await Promise.all([put(entry), put(anEntry({ name: 'theirs' }))]);
+    await put({ ...entry, ready: false }, current);
     await registry.list();
-    await registry.remove(held);
-    await registry.upkeep([]);
+    await registry.remove(current);
+    await registry.prune([]);
   }
 
   test.each(Object.keys(COMMANDS))('without %s, the message names it', async (action) => {
@@ -109,11 +109,11 @@ describe('rights', () => {
       await put(entry);
       cloud.settings.denied = [action];
       const next = await adapterFor(cloud);
-      const [held] = (await next.registry.list()).own;
+      const [current] = (await next.registry.list()).own;
       const write = {
         RegisterInstance: () => next.put(anEntry()),
-        UpdateInstanceCustomHealthStatus: () => next.put({ ...entry, ready: false }, held),
-        DeregisterInstance: () => next.registry.remove(held),
+        UpdateInstanceCustomHealthStatus: () => next.put({ ...entry, ready: false }, current),
+        DeregisterInstance: () => next.registry.remove(current),
       }[action];
       expect(await failureOf(write())).toEqual({ entryOnly: true, message: expect.stringContaining(action) });
     },

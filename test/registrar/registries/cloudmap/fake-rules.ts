@@ -27,8 +27,8 @@ export const SHAPES = {
   },
 };
 
-export function fits(shape, text) {
-  const { max = Infinity, pattern = '' } = SHAPES[shape];
+export function fits(toInstance, text) {
+  const { max = Infinity, pattern = '' } = SHAPES[toInstance];
   return typeof text === 'string' && text.length <= max && new RegExp(pattern).test(text);
 }
 

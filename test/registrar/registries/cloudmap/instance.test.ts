@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readInstance, shapeEntry } from '../../../../src/registrar/registries/cloudmap/instance.ts';
+import { convertEntry, readInstance } from '../../../../src/registrar/registries/cloudmap/instance.ts';
 import { anEntry } from '../../contract.ts';
 import { checkAttributes, fits } from './fake-rules.ts';
 
-const shape = (changes) => shapeEntry('blue', anEntry(changes), 'web', undefined);
-const withMeta = (pairs) => shape({ tags: [], meta: new Map(pairs) });
+const toInstance = (changes) => convertEntry('blue', anEntry(changes), 'web', undefined);
+const withMeta = (pairs) => toInstance({ tags: [], meta: new Map(pairs) });
 const SERVICE = { key: 'web', id: 'srv-1', name: 'web', records: ['SRV'], customHealth: true, own: true };
 
 test('format 1 is what is written, and what is read', () => {
@@ -23,15 +23,21 @@ test('format 1 is what is written, and what is read', () => {
   };
   const resolved = { hostname: 'lb.example.com', firstSeen: '2026-01-02T03:04:05Z' };
   const source = { kind: 'Service', namespace: 'shop', name: 'web', uid: 'u-1' };
-  const { attributes, ...shaped } = shape({ id: 'i-1', name: 'web', source, resolved, tags: ['a,b', 'c'] }).instance;
+  const { attributes, ...converted } = toInstance({
+    id: 'i-1',
+    name: 'web',
+    source,
+    resolved,
+    tags: ['a,b', 'c'],
+  }).instance;
   expect(attributes).toEqual(stored);
-  expect(readInstance('blue', SERVICE, 'i-1', { ...stored, AWS_INIT_HEALTH_STATUS: 'HEALTHY' })).toEqual(shaped);
+  expect(readInstance('blue', SERVICE, 'i-1', { ...stored, AWS_INIT_HEALTH_STATUS: 'HEALTHY' })).toEqual(converted);
 });
 
 test('an id that makes no DNS name gives way to its digest, the same in every release', () => {
-  expect(shape({ id: 'x'.repeat(63) }).instance.id).toBe('x'.repeat(63));
-  expect(shape({ id: 'x'.repeat(64) }).instance.id).toBe('7ce100971f64e7001e8fe5a51973ecdfe1ced42b');
-  expect(shape({ id: 'a..b' }).instance.id).toMatch(/^[0-9a-f]{40}$/);
+  expect(toInstance({ id: 'x'.repeat(63) }).instance.id).toBe('x'.repeat(63));
+  expect(toInstance({ id: 'x'.repeat(64) }).instance.id).toBe('7ce100971f64e7001e8fe5a51973ecdfe1ced42b');
+  expect(toInstance({ id: 'a..b' }).instance.id).toMatch(/^[0-9a-f]{40}$/);
 });
 
 test.each([
@@ -57,7 +63,7 @@ test.each([
   expect(problems).toEqual([{ reason: 'MetadataDropped', message: expect.stringContaining(why) }]);
 });
 
-test('the marks leave room for 26 attributes, and small ones still fit after one that is too large', () => {
+test('the ownership metadata leaves room for 26 attributes, and small ones still fit after one that is too large', () => {
   expect(withMeta(Array.from({ length: 27 }, (_, index) => [`k${index}`, ''])).problems).toMatchObject([
     { message: expect.stringMatching(/"k26".*at most 30/) },
   ]);
@@ -67,7 +73,7 @@ test('the marks leave room for 26 attributes, and small ones still fit after one
 });
 
 test('a tag that cannot be stored costs that tag alone', () => {
-  const { instance, problems } = shape({ tags: ['a', 'café', 'x'.repeat(1023), 'b'] });
+  const { instance, problems } = toInstance({ tags: ['a', 'café', 'x'.repeat(1023), 'b'] });
   expect(instance.attributes.tags).toBe('a,b');
   expect(problems).toHaveLength(2);
 });
@@ -80,7 +86,7 @@ test('whatever an author writes, the attributes are ones that Cloud Map takes', 
   );
   const meta = fc.array(fc.tuple(fc.string({ minLength: 1, maxLength: 4 }), text), { maxLength: 80, size: 'max' });
   const property = fc.property(fc.array(text), meta, (tags, pairs) => {
-    const { attributes } = shape({ tags, meta: new Map(pairs) }).instance;
+    const { attributes } = toInstance({ tags, meta: new Map(pairs) }).instance;
     const sent = { ...attributes, AWS_INIT_HEALTH_STATUS: 'UNHEALTHY' };
     expect(() => checkAttributes({ HealthCheckCustomConfig: {} }, sent)).not.toThrow();
   });
@@ -92,7 +98,7 @@ test('a name is refused exactly when Cloud Map would refuse it', () => {
   const names = fc.string({ unit: piece, minLength: 1, maxLength: 6 }).filter((name) => name !== '.');
   const part = 'x'.repeat(63);
   const property = fc.property(names, (name) => {
-    expect(shape({ name }).instance !== undefined).toBe(fits('ServiceName', name));
+    expect(toInstance({ name }).instance !== undefined).toBe(fits('ServiceName', name));
   });
   const examples = ['_http._tcp', part, `${part}x`, `${part}.${part}`, `${part}.${part}.x`].map((name) => [name]);
   fc.assert(property, { seed: 7, numRuns: 2000, examples });

@@ -101,7 +101,7 @@ test("a load balancer's old address goes only after the new one is in", async ()
   expect(atRemoval).toEqual([['192.0.2.7', '192.0.2.8']]);
 });
 
-test('throttling, errors, lost answers and failing operations all end with exactly the wanted instances', async () => {
+test('throttling, errors, lost answers and failing operations all end with exactly the desired instances', async () => {
   const { api, cloud, daemon } = await begin({ callsPerSecond: 60, pageSize: 3, operationMs: 300, visibleMs: 300 });
   const pods = Array.from({ length: 20 }, (_, index) =>
     aPod({ '80-name': `app-${index % 4}` }, { name: `app-${index}`, ip: `10.0.1.${index}` }),
@@ -119,8 +119,8 @@ test('throttling, errors, lost answers and failing operations all end with exact
   for (const { metadata } of pods.slice(0, 10)) api.remove(`/api/v1/namespaces/shop/pods/${metadata.name}`);
   for (const pod of pods.slice(15)) api.put('/api/v1/pods', { ...pod, status: podStatus(pod.status.podIP, false) });
 
-  const wanted = pods.slice(10).map(({ status }, index) => `${status.podIP} ${index < 5}`);
-  await expect.poll(serving, { timeout: 50_000 }).toEqual(new Set(['10.0.0.1 true', ...wanted]));
+  const desired = pods.slice(10).map(({ status }, index) => `${status.podIP} ${index < 5}`);
+  await expect.poll(serving, { timeout: 50_000 }).toEqual(new Set(['10.0.0.1 true', ...desired]));
 });
 
 test("a service's records that do not fit give an Event, and hold up no other pod", async () => {

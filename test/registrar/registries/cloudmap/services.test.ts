@@ -74,7 +74,7 @@ describe('a missing service', () => {
   test.each([
     ['DNS_PRIVATE', ['Web']],
     ['HTTP', ['Web', 'web']],
-  ])('in a %s namespace, Web and web give %j, and read back as they were shaped', async (type, names) => {
+  ])('in a %s namespace, Web and web give %j, and read back as they were converted', async (type, names) => {
     const { cloud, registry, put } = await begin({ type });
     const written = [await put(web({ name: 'Web' })), await put(web())];
     expect(cloud.names()).toEqual(names);
@@ -86,7 +86,7 @@ describe('a missing service', () => {
     const { cloud, registry, put } = await begin();
     cloud.addService('web', { records: ['A'] });
     const [fitting, six, unready] = [web(), web({ address: '2001:db8::1' }), web({ ready: false })].map(
-      (entry) => registry.shape(entry).instance,
+      (entry) => registry.toInstance(entry).instance,
     );
     await registry.put(unready, undefined);
     expect(await failureOf(registry.put(six, undefined))).toEqual({
@@ -97,7 +97,7 @@ describe('a missing service', () => {
     expect(cloud.read('web')).toMatchObject([{ id: fitting.id }]);
     await registry.remove(fitting);
     await registry.remove(await put(web()));
-    await registry.upkeep([]);
+    await registry.prune([]);
     expect(cloud.names()).toEqual(['web']);
   });
 
@@ -105,7 +105,7 @@ describe('a missing service', () => {
     const { cloud, registry, put } = await begin();
     cloud.settings.intercept = ({ action }) => action === 'CreateService' && cloud.names().length === 0 && 'lose';
     await registry.remove(await put(web()));
-    await registry.upkeep([]);
+    await registry.prune([]);
     expect(cloud.callsOf('CreateService').map(({ error }) => error)).toEqual([undefined, 'ServiceAlreadyExists']);
     expect(cloud.names()).toEqual([]);
   });
@@ -113,9 +113,9 @@ describe('a missing service', () => {
   test("is made again if it was deleted behind podwire's back", async () => {
     const { cloud, put } = await begin();
     const entry = web();
-    const held = await put(entry);
+    const current = await put(entry);
     cloud.services.clear();
-    await put({ ...entry, ready: false }, held);
+    await put({ ...entry, ready: false }, current);
     expect(cloud.read('web')).toMatchObject([{ id: entry.id, healthy: false }]);
   });
 
@@ -155,7 +155,7 @@ describe('an existing service', () => {
     [['CNAME'], V4, 'a CNAME record'],
   ])('with the records %j cannot take %s, and the author is told why', async (records, address, why) => {
     const { registry } = await begin({}, (fake) => fake.addService('web', { records }));
-    expect(registry.shape(web({ address }))).toEqual({
+    expect(registry.toInstance(web({ address }))).toEqual({
       problems: [{ reason: 'NotRegistered', message: expect.stringContaining(`"web" has ${why}`) }],
     });
   });
@@ -164,7 +164,7 @@ describe('an existing service', () => {
     'with %j for health takes only what is ready',
     async (health) => {
       const { cloud, registry, put } = await begin({ type: 'HTTP' }, (fake) => fake.addService('web', health));
-      expect(registry.shape(web({ ready: false }))).toEqual({ problems: [] });
+      expect(registry.toInstance(web({ ready: false }))).toEqual({ problems: [] });
       await put(web());
       expect((await registry.list()).own).toMatchObject([{ ready: true }]);
       expect(cloud.callsOf('GetInstancesHealthStatus')).toEqual([]);
@@ -179,7 +179,9 @@ describe('an existing service', () => {
 });
 
 describe('an empty service', () => {
-  const described = (marks) => ({ Description: `Made by podwire, which removes it once it is empty. ${marks}` });
+  const described = (ownership) => ({
+    Description: `Made by podwire, which removes it once it is empty. ${ownership}`,
+  });
 
   test('goes only if this cluster made it, as format 1 says so', async () => {
     const { cloud, registry } = await begin({}, (fake) => {
@@ -189,21 +191,21 @@ describe('an empty service', () => {
       fake.addService('plain');
     });
     expect(cloud.writes()).toEqual([]);
-    await registry.upkeep([]);
+    await registry.prune([]);
     expect(cloud.names()).toEqual(['theirs', 'later', 'plain']);
   });
 
-  test('goes with its last instance, and upkeep then makes no calls', async () => {
+  test('goes with its last instance, and prune then makes no calls', async () => {
     const { cloud, registry, put } = await begin();
     const [first, second] = await Promise.all([put(web()), put(web())]);
     await registry.remove(first);
-    await registry.upkeep([second]);
+    await registry.prune([second]);
     expect(cloud.names()).toEqual(['web']);
     await registry.remove(second);
-    await registry.upkeep([]);
+    await registry.prune([]);
     expect(cloud.names()).toEqual([]);
     cloud.calls.length = 0;
-    await registry.upkeep([]);
+    await registry.prune([]);
     expect(cloud.calls).toEqual([]);
   });
 
@@ -211,20 +213,20 @@ describe('an empty service', () => {
     'stays if its description was edited to %j, even since the last list',
     async (edit) => {
       const { cloud, registry, put } = await begin();
-      const held = await put(web());
+      const current = await put(web());
       cloud.service('web').Description = cloud.service('web').Description.replace(/.+/, edit);
-      await registry.remove(held);
-      await registry.upkeep([]);
+      await registry.remove(current);
+      await registry.prune([]);
       await registry.list();
-      await registry.upkeep([]);
+      await registry.prune([]);
       expect(cloud.names()).toEqual(['web']);
     },
   );
 
-  test('stays while an entry is wanted in it', async () => {
+  test('stays while an entry is desired in it', async () => {
     const { cloud, registry, put } = await begin();
     await registry.remove(await put(web()));
-    await registry.upkeep([registry.shape(web({ name: 'WEB' })).instance]);
+    await registry.prune([registry.toInstance(web({ name: 'WEB' })).instance]);
     expect(cloud.names()).toEqual(['web']);
   });
 
@@ -232,21 +234,21 @@ describe('an empty service', () => {
     const { cloud, registry, put } = await begin();
     await registry.remove(await put(web()));
     cloud.settings.intercept = ({ action }) => action === 'DeleteService' && cloud.plant('web', 'theirs', {});
-    await registry.upkeep([]);
+    await registry.prune([]);
     await registry.remove(await put(web()));
-    await registry.upkeep([]);
+    await registry.prune([]);
     expect(cloud.read('web')).toMatchObject([{ id: 'theirs' }]);
     expect(cloud.callsOf('DeleteService')).toMatchObject([{ error: 'ResourceInUse' }]);
   });
 
-  test('that is wanted again while it is being deleted is made again', async () => {
+  test('that is desired again while it is being deleted is made again', async () => {
     const { cloud, registry, put } = await begin();
     await registry.remove(await put(web()));
     let written = Promise.resolve(undefined);
     cloud.settings.intercept = ({ action }) => {
       if (action === 'DeleteService') written = put(web());
     };
-    await registry.upkeep([]);
+    await registry.prune([]);
     await written;
     expect(cloud.read('web')).toHaveLength(1);
     expect(cloud.calls.filter(({ error }) => error)).toEqual([]);
@@ -255,9 +257,9 @@ describe('an empty service', () => {
   test('that could not be deleted is tried again', async () => {
     const { cloud, registry, put } = await begin({ denied: ['DeleteService'] });
     await registry.remove(await put(web()));
-    await expect(registry.upkeep([])).rejects.toThrow('AWS denied servicediscovery:DeleteService');
+    await expect(registry.prune([])).rejects.toThrow('AWS denied servicediscovery:DeleteService');
     cloud.settings.denied = [];
-    await registry.upkeep([]);
+    await registry.prune([]);
     expect(cloud.names()).toEqual([]);
   });
 });

@@ -76,7 +76,7 @@ describe('an operation', () => {
 
   test('whose end could not be seen is waited for before the next one', async () => {
     const { cloud, registry } = await begin({ operationMs: Infinity, denied: ['GetOperation'] });
-    const { instance } = registry.shape(web());
+    const { instance } = registry.toInstance(web());
     await expect(registry.put(instance, undefined)).rejects.toThrow('servicediscovery:GetOperation');
     cloud.settings.denied = [];
     const removed = registry.remove({ ...instance, fingerprint: UNKNOWN });
@@ -110,10 +110,10 @@ describe('readiness', () => {
   test('is the initial health, and later costs one call and no operation', async () => {
     const { cloud, put } = await begin();
     const entry = web({ ready: false });
-    const held = await put(entry);
+    const current = await put(entry);
     expect(cloud.read('web')).toMatchObject([{ healthy: false }]);
     cloud.calls.length = 0;
-    await put({ ...entry, ready: true }, held);
+    await put({ ...entry, ready: true }, current);
     expect(cloud.calls).toMatchObject([{ action: 'UpdateInstanceCustomHealthStatus' }]);
     expect(cloud.read('web')).toMatchObject([{ healthy: true }]);
   });
@@ -156,9 +156,9 @@ describe('readiness', () => {
     const entry = web({ ready: false });
     await put(entry);
     const next = await adapterFor(cloud);
-    const [held] = (await next.registry.list()).own;
+    const [current] = (await next.registry.list()).own;
     cloud.service('web').instances.clear();
-    await next.put({ ...entry, ready: true }, held);
+    await next.put({ ...entry, ready: true }, current);
     expect(cloud.read('web')).toMatchObject([{ healthy: true }]);
   });
 });
@@ -167,24 +167,24 @@ describe('an instance that was only just registered, and is not found,', () => {
   async function hidden() {
     const context = await begin({ visibleMs: Infinity });
     const entry = web();
-    const held = await context.put(entry);
+    const current = await context.put(entry);
     context.cloud.settings.intercept = () => {
       const missed = errorsOf(context.cloud.calls).includes('InstanceNotFound');
       if (missed) for (const one of context.cloud.service('web').instances.values()) one.visibleAt = 0;
     };
-    return { ...context, entry, held };
+    return { ...context, entry, current };
   }
 
   test('is still removed', async () => {
-    const { cloud, registry, held } = await hidden();
-    await registry.remove(held);
+    const { cloud, registry, current } = await hidden();
+    await registry.remove(current);
     expect(errorsOf(cloud.callsOf('DeregisterInstance'))).toEqual(['InstanceNotFound', undefined]);
     expect(cloud.read('web')).toEqual([]);
   });
 
   test('still gets its health', async () => {
-    const { cloud, put, entry, held } = await hidden();
-    await put({ ...entry, ready: false }, held);
+    const { cloud, put, entry, current } = await hidden();
+    await put({ ...entry, ready: false }, current);
     expect(cloud.read('web')).toMatchObject([{ healthy: false }]);
     expect(cloud.callsOf('RegisterInstance')).toHaveLength(1);
   });
@@ -195,12 +195,12 @@ test.each(['instancesPerService', 'instancesPerNamespace'])(
   async (quota) => {
     const { cloud, put } = await begin({ [quota]: 1 });
     const entry = web();
-    const held = await put(entry);
+    const current = await put(entry);
     expect(await failureOf(put(web()))).toEqual({
       entryOnly: true,
       message: expect.stringContaining('ResourceLimitExceeded'),
     });
-    await put({ ...entry, port: 81 }, held);
+    await put({ ...entry, port: 81 }, current);
     expect(cloud.read('web')).toMatchObject([{ port: 81 }]);
   },
 );

@@ -1,17 +1,17 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { InputError } from '../../../src/base/errors.ts';
-import { consulAgent } from '../../../src/registrar/registries/consul-agent.ts';
-import { consulCatalog } from '../../../src/registrar/registries/consul-catalog.ts';
-import { consulClient } from '../../../src/registrar/registries/consul-client.ts';
-import { EntryError } from '../../../src/registrar/registry.ts';
-import { developmentPair } from '../../../src/tls/development.ts';
-import { recordingLog } from '../../support/log.ts';
-import { folderWith } from '../../support/program.ts';
-import { consulAt } from '../consul.ts';
-import { anEntry } from '../contract.ts';
-import { fakeConsul } from '../fake-consul.ts';
+import { InputError } from '../../../../src/base/errors.ts';
+import { consulAgent } from '../../../../src/registrar/registries/consul/agent.ts';
+import { consulCatalog } from '../../../../src/registrar/registries/consul/catalog.ts';
+import { consulClient } from '../../../../src/registrar/registries/consul/client.ts';
+import { EntryError } from '../../../../src/registrar/registry.ts';
+import { developmentPair } from '../../../../src/tls/development.ts';
+import { recordingLog } from '../../../support/log.ts';
+import { folderWith } from '../../../support/program.ts';
+import { anEntry } from '../../contract.ts';
+import { consulAt } from './consul.ts';
+import { fakeConsul } from './fake.ts';
 
 function untilTheEnd() {
   const stop = new AbortController();
@@ -27,7 +27,7 @@ async function open(adapt, consul = null) {
   const signal = untilTheEnd();
   const registry = adapt(consulClient(consul.host, {})(signal), { cluster: 'prod', log, signal });
   await registry.list();
-  const put = (entry, held = null) => registry.put(registry.shape(entry).instance, held ?? undefined);
+  const put = (entry, current = null) => registry.put(registry.toInstance(entry).instance, current ?? undefined);
   return { consul, registry, put, lines, ...consulAt(consul.host) };
 }
 
@@ -115,7 +115,7 @@ describe.each([
 
   test("refuses the name of Consul's own servers", async () => {
     const { registry } = await open(adapt);
-    expect(registry.shape(anEntry({ name: 'Consul' }))).toMatchObject({
+    expect(registry.toInstance(anEntry({ name: 'Consul' }))).toMatchObject({
       instance: undefined,
       problems: [{ reason: 'NotRegistered' }],
     });
@@ -126,7 +126,7 @@ describe.each([
     const entry = anEntry();
     await put(entry);
     for (const node of consul.nodes.values()) node.checks.clear();
-    expect((await registry.list()).own[0].fingerprint).not.toBe(registry.shape(entry).instance.fingerprint);
+    expect((await registry.list()).own[0].fingerprint).not.toBe(registry.toInstance(entry).instance.fingerprint);
   });
 
   test('reads an entry of format 1', async () => {
@@ -198,7 +198,7 @@ describe('an agent', () => {
     onTestFinished(() => void vi.useRealTimers());
     consul.requests.length = 0;
     for (let second = 0; second < 30; second++) {
-      await registry.upkeep(entries.map((entry) => registry.shape(entry).instance));
+      await registry.prune(entries.map((entry) => registry.toInstance(entry).instance));
       vi.advanceTimersByTime(1000);
     }
     expect(consul.requests.map(({ path }) => path)).toEqual(
@@ -211,7 +211,7 @@ describe('an agent', () => {
     const entry = anEntry({ ready: false });
     await put(entry);
     consul.nodes.clear();
-    await put({ ...entry, ready: true }, registry.shape(entry).instance);
+    await put({ ...entry, ready: true }, registry.toInstance(entry).instance);
     expect(await read(entry.name)).toMatchObject([{ healthy: true }]);
   });
 

@@ -1,13 +1,13 @@
-import type { Instance, Listing } from './registry.ts';
+import type { Instance, Listing } from '../registry.ts';
 
 /** What the registry is known to hold, by source: the last list, and every write since. */
-export class Ledger<I extends Instance> {
+export class CurrentState<I extends Instance> {
   #bySource = new Map<string, I[]>();
   #foreign: ReadonlySet<string> = new Set();
   /** The source of each key that is being written. */
   readonly #writing = new Map<string, string>();
   /** While a list is under way, the keys for which it may be out of date. */
-  #overtaken: Map<string, string> | undefined;
+  #writtenMeanwhile: Map<string, string> | undefined;
 
   get foreign(): ReadonlySet<string> {
     return this.#foreign;
@@ -29,30 +29,32 @@ export class Ledger<I extends Instance> {
 
   /** Replaces everything with a new list. If that fails, nothing changes. */
   async refresh(list: () => Promise<Listing<I>>): Promise<void> {
-    const overtaken = new Map(this.#writing);
-    this.#overtaken = overtaken;
+    const writtenMeanwhile = new Map(this.#writing);
+    this.#writtenMeanwhile = writtenMeanwhile;
     try {
       const { own, foreign } = await list();
-      const written = [...overtaken].flatMap(([key, uid]) => this.of(uid).filter((held) => held.key === key));
+      const written = [...writtenMeanwhile].flatMap(([key, uid]) =>
+        this.of(uid).filter((current) => current.key === key),
+      );
       this.#bySource = new Map();
-      for (const held of [...own.filter(({ key }) => !overtaken.has(key)), ...written]) {
-        const others = this.#bySource.get(held.uid);
-        if (others) others.push(held);
-        else this.#bySource.set(held.uid, [held]);
+      for (const current of [...own.filter(({ key }) => !writtenMeanwhile.has(key)), ...written]) {
+        const others = this.#bySource.get(current.uid);
+        if (others) others.push(current);
+        else this.#bySource.set(current.uid, [current]);
       }
       this.#foreign = new Set(foreign);
     } finally {
-      this.#overtaken = undefined;
+      this.#writtenMeanwhile = undefined;
     }
   }
 
   /** Notes that a write starts. Call the result with what has the key afterwards. */
-  begin({ key, uid }: I): (held: I | undefined) => void {
+  begin({ key, uid }: I): (current: I | undefined) => void {
     this.#writing.set(key, uid);
-    this.#overtaken?.set(key, uid);
-    return (held) => {
+    this.#writtenMeanwhile?.set(key, uid);
+    return (current) => {
       this.#writing.delete(key);
-      const instances = [...this.of(uid).filter((other) => other.key !== key), ...(held ? [held] : [])];
+      const instances = [...this.of(uid).filter((other) => other.key !== key), ...(current ? [current] : [])];
       if (instances.length > 0) this.#bySource.set(uid, instances);
       else this.#bySource.delete(uid);
     };

@@ -1,14 +1,14 @@
 // The little that is kept of a Pod or a Service. It does not depend on the configuration, which can change.
 import { isIP, SocketAddress } from 'node:net';
-import { ANNOTATIONS, SERVICE_PREFIX } from '../pod/annotations.ts';
-import { escapeDollars } from '../pod/env.ts';
-import { INJECT } from '../pod/opt-in.ts';
-import type { Container, Maybe, Metadata, Pod, StringMap } from '../pod/schema.ts';
-import { isReady } from '../pod/status.ts';
-import { readDomain } from '../pod/values.ts';
-import { type Port, readPort, VARIABLE_PREFIX } from '../service/grammar.ts';
-import { environmentOf } from './environment.ts';
-import type { Source } from './registry.ts';
+import { ANNOTATIONS, SERVICE_PREFIX } from '../../pod/annotations.ts';
+import { escapeDollars } from '../../pod/env.ts';
+import { INJECT } from '../../pod/opt-in.ts';
+import type { Container, Maybe, Metadata, Pod, StringMap } from '../../pod/schema.ts';
+import { isReady } from '../../pod/status.ts';
+import { readDomain } from '../../pod/values.ts';
+import { environmentOf } from '../../service/environment.ts';
+import { type Port, readPort, VARIABLE_PREFIX } from '../../service/grammar.ts';
+import type { SourceObject } from '../registry.ts';
 
 type LiveMetadata = Metadata & { uid?: string; deletionTimestamp?: string };
 
@@ -24,7 +24,7 @@ export interface LiveService {
 }
 
 interface Common {
-  source: Source;
+  source: SourceObject;
   /** Only the labels and annotations that registering reads. */
   metadata: Metadata;
   addresses: string[];
@@ -65,7 +65,7 @@ function readAddresses(texts: Maybe<string>[]): string[] {
   return [...new Set(texts.flatMap((text) => (text && isIP(text) && !text.includes('%') ? [spell(text)] : [])))];
 }
 
-function identify(kind: Source['kind'], metadata: Maybe<LiveMetadata>): Pick<Common, 'source' | 'metadata'> {
+function identify(kind: SourceObject['kind'], metadata: Maybe<LiveMetadata>): Pick<Common, 'source' | 'metadata'> {
   const { namespace, name, uid, labels, annotations } = metadata ?? {};
   return {
     source: { kind, namespace: namespace ?? '', name: name ?? '', uid: uid ?? '' },

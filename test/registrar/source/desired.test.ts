@@ -1,26 +1,26 @@
 import { describe, expect, test } from 'vitest';
-import { mutate } from '../../src/mutation/mutate.ts';
-import { explainEntries } from '../../src/registrar/explain.ts';
-import { summarizePod, summarizeService } from '../../src/registrar/summaries.ts';
-import { ClusterView, summarizeNamespace } from '../../src/registrar/view.ts';
-import { entryId, wantedEntries } from '../../src/registrar/wanted.ts';
-import { configOf, patched } from '../support/mutation.ts';
-import { aNamespace, aPod, aService, described, envOf } from './objects.ts';
+import { mutate } from '../../../src/mutation/mutate.ts';
+import { explainEntries } from '../../../src/registrar/explain.ts';
+import { desiredEntries, entryId } from '../../../src/registrar/source/desired.ts';
+import { summarizePod, summarizeService } from '../../../src/registrar/source/summaries.ts';
+import { ClusterView, summarizeNamespace } from '../../../src/registrar/source/view.ts';
+import { configOf, patched } from '../../support/mutation.ts';
+import { aNamespace, aPod, aService, described, envOf } from '../objects.ts';
 
-function wanted(object, { fromEnv = false, config = '', answers = {}, held = [] } = {}) {
+function desired(object, { fromEnv = false, config = '', answers = {}, current = [] } = {}) {
   const summary = object.spec.containers ? summarizePod(object, fromEnv) : summarizeService(object);
   const options = {
     cluster: 'prod',
     fromEnv,
     config: configOf(config),
     answers: new Map(Object.entries(answers)),
-    held,
+    current,
   };
-  return summary ? wantedEntries(summary, options) : { entries: [], problems: [] };
+  return summary ? desiredEntries(summary, options) : { entries: [], problems: [] };
 }
 
 const shown = (object, options = {}) =>
-  wanted(object, options).entries.map(({ name, address, port }) => `${name} ${address} ${port}`);
+  desired(object, options).entries.map(({ name, address, port }) => `${name} ${address} ${port}`);
 const sidecar = (name, variables) => ({ name, ports: [{ containerPort: 9090 }], env: envOf(variables) });
 
 describe('a pod', () => {
@@ -29,8 +29,8 @@ describe('a pod', () => {
     const { operations } = mutate({ pod, namespace: 'shop', config: configOf(), origin: 'review' });
     const mutated = patched(pod, operations);
     expect(mutated.spec.containers[0].env.map(({ name }) => name)).toContain('SERVICE_PRICE');
-    expect(wanted(mutated)).toEqual(wanted(pod));
-    expect(wanted(pod).entries).toEqual([
+    expect(desired(mutated)).toEqual(desired(pod));
+    expect(desired(pod).entries).toEqual([
       {
         id: `prod-${pod.metadata.uid}-80-tcp`,
         source: { kind: 'Pod', namespace: 'shop', name: 'web-0', uid: pod.metadata.uid },
@@ -55,7 +55,7 @@ describe('a pod', () => {
   ])('that %s gets no traffic', (_title, change, readiness) => {
     const pod = aPod({ name: 'web' });
     change(pod);
-    expect(wanted(pod).entries.map(({ ready }) => ready)).toEqual(readiness);
+    expect(desired(pod).entries.map(({ ready }) => ready)).toEqual(readiness);
   });
 
   test("has its own variable win over an annotation's, read as the kubelet reads it", () => {
@@ -69,7 +69,7 @@ describe('a pod', () => {
       { name: 'web', tags: 'a' },
       { container: { env }, metadata: { labels: { 'app.example/tier': 'gold' } } },
     );
-    expect(wanted(pod).entries).toMatchObject([
+    expect(desired(pod).entries).toMatchObject([
       { name: 'own', tags: ['node-1', '$(NODE)', '$(LATER)', 'a$b', '$'], meta: new Map([['tier', 'gold']]) },
     ]);
   });
@@ -81,7 +81,7 @@ describe('a pod', () => {
       { name: 'SERVICE_TAGS', valueFrom },
       ...envOf({ SERVICE_URL: 'a:$(KEY)' }),
     ];
-    const { entries, problems } = wanted(aPod({ name: 'web', tags: 'a' }, { container: { env } }));
+    const { entries, problems } = desired(aPod({ name: 'web', tags: 'a' }, { container: { env } }));
     expect(entries).toMatchObject([{ name: 'web', tags: [], meta: new Map() }]);
     expect(problems.map(({ message }) => message.split(' ')[0])).toEqual(['SERVICE_TAGS', 'SERVICE_URL']);
   });
@@ -89,7 +89,7 @@ describe('a pod', () => {
   test('cannot fill the memory with references that double at each step', () => {
     const env = Array.from({ length: 60 }, (_, step) => ({ name: `V${step + 1}`, value: `$(V${step})$(V${step})` }));
     const container = { env: [...envOf({ V0: 'x' }), ...env, ...envOf({ SERVICE_BIG: '$(V60)' })] };
-    expect(wanted(aPod({ name: 'web' }, { container }))).toMatchObject({
+    expect(desired(aPod({ name: 'web' }, { container }))).toMatchObject({
       entries: [{ meta: new Map() }],
       problems: [{}],
     });
@@ -122,7 +122,7 @@ describe('a pod', () => {
       { ...sidecar('proxy', { SERVICE_NAME: 'b' }), restartPolicy: 'Always' },
     ];
     const pod = aPod({}, { spec: { containers: [sidecar('istio-proxy', { SERVICE_NAME: 'c' })], initContainers } });
-    expect(wanted(pod, { fromEnv: true })).toMatchObject({ entries: [{ name: 'b' }], problems: [] });
+    expect(desired(pod, { fromEnv: true })).toMatchObject({ entries: [{ name: 'b' }], problems: [] });
   });
 
   test('gets one entry for a port that two containers name', () => {
@@ -130,7 +130,7 @@ describe('a pod', () => {
       {},
       { spec: { containers: [sidecar('a', { SERVICE_NAME: 'a' }), sidecar('b', { SERVICE_NAME: 'b' })] } },
     );
-    expect(wanted(pod, { fromEnv: true })).toMatchObject({
+    expect(desired(pod, { fromEnv: true })).toMatchObject({
       entries: [{ name: 'a' }],
       problems: [{ message: 'two containers name port 9090/tcp; using "a"' }],
     });
@@ -141,7 +141,7 @@ describe('a pod', () => {
       ...sidecar(`c${index}`, { SERVICE_NAME: 'web' }),
       ports: [{ containerPort: index + 1 }],
     }));
-    const { entries, problems } = wanted(aPod({}, { spec: { containers } }), { fromEnv: true });
+    const { entries, problems } = desired(aPod({}, { spec: { containers } }), { fromEnv: true });
     expect([entries.length, problems]).toMatchObject([
       100,
       [{ message: 'only the first 100 named ports are registered' }],
@@ -153,7 +153,7 @@ describe('a pod', () => {
       'register: { allowedNames: ["{namespace}-*"] }\nnamespaces: [{ match: ops, register: { allowedNames: ["*"] } }]';
     expect(shown(aPod({ name: 'shop-web' }), { config })).toEqual(['shop-web 10.0.0.1 80']);
     expect(shown(aPod({ name: 'bank-web' }, { metadata: { namespace: 'ops' } }), { config })).toHaveLength(1);
-    expect(wanted(aPod({ name: 'bank-web' }), { config })).toMatchObject({
+    expect(desired(aPod({ name: 'bank-web' }), { config })).toMatchObject({
       entries: [],
       problems: [
         { reason: 'NameRefused', message: 'the name "bank-web" is not among register.allowedNames ({namespace}-*)' },
@@ -168,18 +168,18 @@ describe('a pod', () => {
 
   test('is not told of a port that two containers give the same name', () => {
     const containers = ['a', 'b'].map((name) => sidecar(name, { SERVICE_NAME: 'web' }));
-    expect(wanted(aPod({}, { spec: { containers } }), { fromEnv: true })).toMatchObject({
+    expect(desired(aPod({}, { spec: { containers } }), { fromEnv: true })).toMatchObject({
       entries: [{ name: 'web' }],
       problems: [],
     });
   });
 
-  test("cannot write podwire's marks", () => {
+  test('cannot write the ownership metadata', () => {
     const pod = aPod(
       { name: 'web', team: 'shop' },
       { container: { env: envOf({ 'SERVICE_PODWIRE-CLUSTER': 'other' }) } },
     );
-    expect(wanted(pod)).toMatchObject({
+    expect(desired(pod)).toMatchObject({
       entries: [{ meta: new Map([['team', 'shop']]) }],
       problems: [{ reason: 'MetadataDropped' }],
     });
@@ -196,22 +196,22 @@ describe('a pod', () => {
     [envOf({ SERVICE_NAME: 'telemetry' }), [], []],
     [[{ name: 'SERVICE_TOKEN', valueFrom: { secretKeyRef: {} } }], [{ containerPort: 80 }], []],
   ])('with the hand-written %j and the ports %j is told %j', (env, ports, messages) => {
-    const { problems } = wanted(aPod({}, { container: { env, ports } }), { fromEnv: true });
+    const { problems } = desired(aPod({}, { container: { env, ports } }), { fromEnv: true });
     expect(problems.map(({ message }) => message)).toEqual(messages.map((text) => expect.stringContaining(text)));
   });
 
   test('with several containers is told which one lacks a port, and how to pick another', () => {
     const pod = aPod({ name: 'web' }, { spec: { containers: [{ name: 'logs' }, sidecar('app', {})] } });
-    expect(wanted(pod).problems[0].message).toMatch(
+    expect(desired(pod).problems[0].message).toMatch(
       /^container "logs": SERVICE_NAME has no port.*podwire\.io\/service-container/,
     );
   });
 
   test('is told when its annotations name nothing', () => {
-    expect(wanted(aPod({ tags: 'a' })).problems).toMatchObject([
+    expect(desired(aPod({ tags: 'a' })).problems).toMatchObject([
       { message: expect.stringContaining('no port has a name') },
     ]);
-    expect(wanted(aPod({ name: 'web', ignore: 'true' })).problems).toEqual([]);
+    expect(desired(aPod({ name: 'web', ignore: 'true' })).problems).toEqual([]);
   });
 });
 
@@ -229,7 +229,7 @@ describe('a Service', () => {
       'edge-80 2001:db8::1 80',
       'edge-443 2001:db8::1 443',
     ]);
-    expect(new Set(wanted(service, options).entries.map(({ id }) => id)).size).toBe(4);
+    expect(new Set(desired(service, options).entries.map(({ id }) => id)).size).toBe(4);
   });
 
   test('has its host names looked up only where no address is given', () => {
@@ -243,29 +243,29 @@ describe('a Service', () => {
 
   test("keeps a former name's addresses until the new name has some", () => {
     const service = aService({ name: 'edge' }, [{ hostname: 'new.example.com' }]);
-    const held = [{ address: '192.0.2.1', resolved: { hostname: 'old.example.com', firstSeen } }];
+    const current = [{ address: '192.0.2.1', resolved: { hostname: 'old.example.com', firstSeen } }];
     expect(
-      wanted(service, { held, answers: { 'new.example.com': { ...answer(), failure: 'does not exist yet' } } }),
+      desired(service, { current, answers: { 'new.example.com': { ...answer(), failure: 'does not exist yet' } } }),
     ).toMatchObject({
-      entries: held,
+      entries: current,
       problems: [
         { reason: 'LookupFailed', message: 'new.example.com does not exist yet; trying again, and removing nothing' },
       ],
     });
-    expect(wanted(service, { held, answers: { 'new.example.com': answer('192.0.2.2') } }).entries).toMatchObject([
+    expect(desired(service, { current, answers: { 'new.example.com': answer('192.0.2.2') } }).entries).toMatchObject([
       { address: '192.0.2.2', resolved: { hostname: 'new.example.com', firstSeen } },
     ]);
   });
 
   test('while one of two names has no address, keeps only what a former name gave', () => {
     const service = aService({ name: 'edge' }, [{ hostname: 'a.example.com' }, { hostname: 'b.example.com' }]);
-    const held = [
+    const current = [
       { address: '192.0.2.1', resolved: { hostname: 'old.example.com', firstSeen } },
       { address: '192.0.2.2', resolved: { hostname: 'a.example.com', firstSeen } },
       { address: '192.0.2.3' },
     ];
     const answers = { 'a.example.com': answer('192.0.2.4'), 'b.example.com': answer() };
-    expect(shown(service, { held, answers })).toEqual(['edge 192.0.2.4 443', 'edge 192.0.2.1 443']);
+    expect(shown(service, { current, answers })).toEqual(['edge 192.0.2.4 443', 'edge 192.0.2.1 443']);
   });
 
   test.each([
@@ -274,20 +274,21 @@ describe('a Service', () => {
   ])('with %i addresses has 100 entries', (count, problems) => {
     const addresses = Array.from({ length: count }, (_, index) => `192.0.2.${index}`);
     const service = aService({ name: 'edge' }, [{ hostname: 'a.example.com' }]);
-    const result = wanted(service, { answers: { 'a.example.com': answer(...addresses) } });
+    const result = desired(service, { answers: { 'a.example.com': answer(...addresses) } });
     expect([result.entries.length, result.problems]).toMatchObject([100, problems]);
   });
 
   test('keeps a former address until the name that replaces it has one', () => {
     const service = aService({ name: 'edge' }, [{ hostname: 'new.example.com' }]);
-    const held = [{ address: '192.0.2.1' }];
-    const shownWith = (...addresses) => shown(service, { held, answers: { 'new.example.com': answer(...addresses) } });
+    const current = [{ address: '192.0.2.1' }];
+    const shownWith = (...addresses) =>
+      shown(service, { current, answers: { 'new.example.com': answer(...addresses) } });
     expect([shownWith(), shownWith('192.0.2.2')]).toEqual([['edge 192.0.2.1 443'], ['edge 192.0.2.2 443']]);
   });
 
   test('is told if it can never have an address, and not while it waits for one', () => {
-    expect(wanted(aService({ name: 'edge' }, [])).problems).toEqual([]);
-    expect(wanted(aService({ name: 'edge' }, [], { spec: { type: 'ClusterIP' } })).problems).toMatchObject([
+    expect(desired(aService({ name: 'edge' }, [])).problems).toEqual([]);
+    expect(desired(aService({ name: 'edge' }, [], { spec: { type: 'ClusterIP' } })).problems).toMatchObject([
       { message: 'a Service is registered only with type: LoadBalancer or externalIPs' },
     ]);
   });
@@ -320,7 +321,7 @@ describe('the view', () => {
     });
     if (namespace) view.setNamespace(namespace.metadata.name, summarizeNamespace(namespace));
     view.setObject('Pod/shop/web-0', summarizePod(pod, false));
-    return { view, changed, wanted: view.wanted(pod.metadata.uid, []) };
+    return { view, changed, desired: view.desired(pod.metadata.uid, []) };
   }
   const inject = (value) => ({ 'podwire.io/inject': value });
 
@@ -335,14 +336,14 @@ describe('the view', () => {
     ['vault', 'enabled', {}, false],
   ])('in %s labelled "%s", a pod with %j is selected: %s', (namespace, label, metadata, selected) => {
     const pod = aPod({ name: 'web' }, { metadata: { namespace, ...metadata } });
-    expect(viewOf(pod, aNamespace(namespace, label)).wanted?.entries.length).toBe(selected ? 1 : undefined);
+    expect(viewOf(pod, aNamespace(namespace, label)).desired?.entries.length).toBe(selected ? 1 : undefined);
   });
 
   test('leaves a pod undecided until its namespace is seen, and then looks again', () => {
     const pod = aPod({ name: 'web' });
-    const { view, changed, wanted } = viewOf(pod, undefined);
+    const { view, changed, desired } = viewOf(pod, undefined);
     view.setNamespace('shop', inject('enabled'));
-    expect([wanted, changed]).toEqual(['undecided', [pod.metadata.uid, pod.metadata.uid]]);
+    expect([desired, changed]).toEqual(['undecided', [pod.metadata.uid, pod.metadata.uid]]);
   });
 
   test('forgets a pod whose name another has taken', () => {

@@ -2,7 +2,7 @@
 
 import { isRecord } from '../base/shape.ts';
 import type { Container, Pod } from '../pod/schema.ts';
-import { VARIABLE_PREFIX } from '../service/grammar.ts';
+import { VARIABLE_PREFIX } from './grammar.ts';
 
 /** References can double a text at each step, so one pod may expand only this many characters. */
 const EXPANSION_BUDGET = 256 * 1024;

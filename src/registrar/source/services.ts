@@ -1,23 +1,29 @@
 // The named ports that a Pod or a Service offers, whatever its addresses.
 
-import { clip, matchesGlob, quote } from '../base/text.ts';
-import { type Config, profileFor } from '../config/config.ts';
-import { placeVariables } from '../mutation/service-placement.ts';
-import { resolveSettings } from '../mutation/settings.ts';
-import { keepsRunning, type PodContainer } from '../pod/containers.ts';
-import type { Container } from '../pod/schema.ts';
-import { type DescribedService, type Description, describeServices, MAX_PORTS, readPort } from '../service/grammar.ts';
-import { serviceVariables } from '../service/variables.ts';
-import { MARK_PREFIX } from './marks.ts';
-import type { Problem } from './registry.ts';
+import { clip, matchesGlob, quote } from '../../base/text.ts';
+import { type Config, profileFor } from '../../config/config.ts';
+import { placeVariables } from '../../mutation/service-placement.ts';
+import { resolveSettings } from '../../mutation/settings.ts';
+import { keepsRunning, type PodContainer } from '../../pod/containers.ts';
+import type { Container } from '../../pod/schema.ts';
+import {
+  type DescribedService,
+  type Description,
+  describeServices,
+  MAX_PORTS,
+  readPort,
+} from '../../service/grammar.ts';
+import { serviceVariables } from '../../service/variables.ts';
+import { OWNERSHIP_PREFIX } from '../ownership.ts';
+import type { Problem } from '../registry.ts';
 import type { PodSummary, ServiceSummary, Summary } from './summaries.ts';
 
-export interface Offers {
+export interface DescribedServices {
   services: DescribedService[];
   problems: Problem[];
 }
 
-export interface OfferOptions {
+export interface DescribeOptions {
   config: Config;
   /** Also read the containers that no annotation describes. */
   fromEnv: boolean;
@@ -37,9 +43,9 @@ function describeContainer(
     } else variables.set(name, (value ?? '').replaceAll('$$', '$'));
   }
   const ports = container.ports?.flatMap(({ containerPort, protocol }) => readPort(containerPort, protocol) ?? []);
-  const { services, faults } = describeServices(variables, ports ?? []);
+  const { services, problems: faults } = describeServices(variables, ports ?? []);
   const meant = annotated || services.length > 0 || isMeantForRegistry(container);
-  return { services, faults: meant ? [...unreadable, ...faults] : [] };
+  return { services, problems: meant ? [...unreadable, ...faults] : [] };
 }
 
 /** Many a container has a SERVICE_TOKEN, or a SERVICE_NAME and no port, that has nothing to do with a registry. */
@@ -49,12 +55,20 @@ function isMeantForRegistry({ env, ports }: Container): boolean {
 }
 
 /** In a pod with several containers, says which one a fault is in. */
-function locate({ services, faults }: Description, { container }: PodContainer, annotated: boolean): Description {
+function locate(
+  { services, problems: faults }: Description,
+  { container }: PodContainer,
+  annotated: boolean,
+): Description {
   const hint = annotated && services.length === 0 ? '; podwire.io/service-container picks another container' : '';
-  return { services, faults: faults.map((fault) => `container ${quote(container.name, 63)}: ${fault}${hint}`) };
+  return { services, problems: faults.map((fault) => `container ${quote(container.name, 63)}: ${fault}${hint}`) };
 }
 
-function describePod(pod: PodSummary, namespace: string | undefined, { config, fromEnv }: OfferOptions): Description[] {
+function describePod(
+  pod: PodSummary,
+  namespace: string | undefined,
+  { config, fromEnv }: DescribeOptions,
+): Description[] {
   const settings = resolveSettings({ pod, namespace, config });
   const placed = placeVariables(pod, settings);
   const serving = settings.containers.filter(keepsRunning);
@@ -73,7 +87,7 @@ function describePod(pod: PodSummary, namespace: string | undefined, { config, f
 
 function describeService({ metadata, ports, exposed }: ServiceSummary): Description {
   if (exposed) return describeServices(serviceVariables(metadata.annotations).variables, ports);
-  return { services: [], faults: ['a Service is registered only with type: LoadBalancer or externalIPs'] };
+  return { services: [], problems: ['a Service is registered only with type: LoadBalancer or externalIPs'] };
 }
 
 /** Where a manifest names no namespace, any will do. */
@@ -81,32 +95,32 @@ function isAllowed(name: string, namespace: string | undefined, patterns: readon
   return patterns.some((pattern) => matchesGlob(pattern.replaceAll('{namespace}', namespace ?? '*'), name));
 }
 
-function withoutMarks(service: DescribedService, problems: Problem[]): DescribedService {
-  const marks = [...service.meta.keys()].filter((key) => key.startsWith(MARK_PREFIX));
-  for (const key of marks) {
-    const message = `metadata ${quote(key)} is left out: keys that start with ${MARK_PREFIX} are podwire's`;
+function withoutReservedKeys(service: DescribedService, problems: Problem[]): DescribedService {
+  const ownership = [...service.meta.keys()].filter((key) => key.startsWith(OWNERSHIP_PREFIX));
+  for (const key of ownership) {
+    const message = `metadata ${quote(key)} is left out: keys that start with ${OWNERSHIP_PREFIX} are podwire's`;
     problems.push({ reason: 'MetadataDropped', message });
   }
-  return marks.length > 0
-    ? { ...service, meta: new Map([...service.meta].filter(([key]) => !marks.includes(key))) }
+  return ownership.length > 0
+    ? { ...service, meta: new Map([...service.meta].filter(([key]) => !ownership.includes(key))) }
     : service;
 }
 
-function annotationFaults({ metadata }: Summary, descriptions: Description[]): string[] {
+function annotationProblems({ metadata }: Summary, descriptions: Description[]): string[] {
   const { variables, warnings } = serviceVariables(metadata.annotations);
   const faults = warnings.map(({ message }) => message);
-  const silent = descriptions.every((found) => found.services.length + found.faults.length === 0);
+  const silent = descriptions.every((found) => found.services.length + found.problems.length === 0);
   if (silent && variables.size > 0 && ![...variables.keys()].some((name) => /_(NAME|IGNORE)$/.test(name))) {
     faults.push('no port has a name; add the annotation service.podwire.io/name, or service.podwire.io/<port>-name');
   }
   return faults;
 }
 
-export function offersOf(summary: Summary, options: OfferOptions): Offers {
+export function servicesOf(summary: Summary, options: DescribeOptions): DescribedServices {
   const namespace = summary.source.namespace || undefined;
   const { allowedNames } = profileFor(options.config, namespace).register;
   const descriptions = 'spec' in summary ? describePod(summary, namespace, options) : [describeService(summary)];
-  const faults = [...annotationFaults(summary, descriptions), ...descriptions.flatMap((found) => found.faults)];
+  const faults = [...annotationProblems(summary, descriptions), ...descriptions.flatMap((found) => found.problems)];
   const problems: Problem[] = [];
   const byPort = new Map<string, DescribedService>();
 
@@ -118,7 +132,7 @@ export function offersOf(summary: Summary, options: OfferOptions): Offers {
       problems.push({ reason: 'NameRefused', message });
     } else if (first) {
       if (first.name !== service.name) faults.push(`two containers name port ${port}; using ${quote(first.name)}`);
-    } else if (byPort.size < MAX_PORTS) byPort.set(port, withoutMarks(service, problems));
+    } else if (byPort.size < MAX_PORTS) byPort.set(port, withoutReservedKeys(service, problems));
     else faults.push(`only the first ${MAX_PORTS} named ports are registered`);
   }
   problems.push(...faults.map((message) => ({ reason: 'InvalidDescription' as const, message })));

@@ -1,8 +1,8 @@
 // A service as Consul stores it, the same for an agent and for the catalog.
-import { isRecord } from '../../base/shape.ts';
-import { quote } from '../../base/text.ts';
-import { fingerprint, type Marks, readMarks } from '../marks.ts';
-import type { Entry, Instance, Listing, Problem } from '../registry.ts';
+import { isRecord } from '../../../base/shape.ts';
+import { quote } from '../../../base/text.ts';
+import { fingerprint, readOwnership, type StoredMetadata } from '../../ownership.ts';
+import type { Entry, Instance, Listing, Problem } from '../../registry.ts';
 
 export interface ConsulService {
   ID: string;
@@ -10,7 +10,7 @@ export interface ConsulService {
   Address: string;
   Port: number;
   Tags: readonly string[] | null;
-  Meta: Marks | null;
+  Meta: StoredMetadata | null;
 }
 
 export interface ConsulCheck {
@@ -19,7 +19,7 @@ export interface ConsulCheck {
 }
 
 export interface ConsulInstance extends Instance {
-  /** Only in one that was shaped. */
+  /** Set by `toInstance`. */
   service?: ConsulService;
 }
 
@@ -37,22 +37,22 @@ export const readyCheck = ({ key, ready }: Instance) => ({
   Status: ready ? 'passing' : 'critical',
 });
 
-function whyNotMeta(key: string, value: string, pairs: number): string | undefined {
+function whyInvalidMetadata(key: string, value: string, pairs: number): string | undefined {
   if (!/^[\w-]{1,128}$/.test(key)) return 'Consul takes keys of up to 128 letters, digits, _ and -';
   if (key.startsWith('consul-')) return 'Consul reserves keys that start with consul-';
   if (Buffer.byteLength(value) > MAX_VALUE_BYTES) return `Consul takes values of up to ${MAX_VALUE_BYTES} bytes`;
   return pairs >= MAX_PAIRS ? `Consul takes ${MAX_PAIRS} pairs, podwire's own included` : undefined;
 }
 
-function whyNotName(name: string): string | undefined {
+function whyInvalidName(name: string): string | undefined {
   // Clients find Consul's servers under this name, and its ACLs let anyone write it.
   if (name.toLowerCase() === 'consul') return "it is the name of Consul's own servers";
   return /^\w[\w.-]{0,254}$/.test(name) ? undefined : 'use up to 255 letters, digits, _, . and -';
 }
 
 /** The entry within Consul's limits. A transaction would drop a service with bad metadata, and report no error. */
-export function toService(entry: Entry, marks: Marks): { service?: ConsulService; problems: Problem[] } {
-  const badName = whyNotName(entry.name);
+export function toService(entry: Entry, ownership: StoredMetadata): { service?: ConsulService; problems: Problem[] } {
+  const badName = whyInvalidName(entry.name);
   if (badName) {
     return {
       problems: [{ reason: 'NotRegistered', message: `${quote(entry.name)} cannot be a service's name: ${badName}` }],
@@ -60,9 +60,9 @@ export function toService(entry: Entry, marks: Marks): { service?: ConsulService
   }
 
   const problems: Problem[] = [];
-  const pairs = Object.entries(marks);
+  const pairs = Object.entries(ownership);
   for (const [key, value] of entry.meta) {
-    const why = whyNotMeta(key, value, pairs.length);
+    const why = whyInvalidMetadata(key, value, pairs.length);
     if (why) problems.push({ reason: 'MetadataDropped', message: `metadata ${quote(key)} is left out: ${why}` });
     else pairs.push([key, value]);
   }
@@ -78,7 +78,7 @@ export function toService(entry: Entry, marks: Marks): { service?: ConsulService
 export const serviceFingerprint = (service: ConsulService, complete = true): string =>
   fingerprint([service.Service, service.Address, service.Port, service.Tags ?? [], complete], service.Meta ?? {});
 
-export function toInstance(service: ConsulService, entry: Entry): ConsulInstance {
+export function instanceOf(service: ConsulService, entry: Entry): ConsulInstance {
   const { id: key, source, name, address, port, ready, resolved } = entry;
   return {
     key,
@@ -103,7 +103,7 @@ export function membersOf<T>(answer: unknown, field: keyof T & string): T[] {
 export interface Ownership {
   cluster: string;
   /** A further condition on being this process's own. */
-  isOurs?(meta: Marks): boolean;
+  isOurs?(meta: StoredMetadata): boolean;
   /** The checks that a service should have besides the one for readiness. */
   otherChecks?(service: ConsulService): string[];
 }
@@ -113,15 +113,23 @@ export function toListing(services: ConsulService[], checks: ConsulCheck[], owne
   const listing: Listing<ConsulInstance> = { own: [], foreign: [] };
   for (const service of services) {
     const { ID: key, Service: name, Address: address, Port: port } = service;
-    const marks = readMarks(owner.cluster, service.Meta ?? {});
-    if (!marks || owner.isOurs?.(service.Meta ?? {}) === false) {
+    const ownership = readOwnership(owner.cluster, service.Meta ?? {});
+    if (!ownership || owner.isOurs?.(service.Meta ?? {}) === false) {
       listing.foreign.push(key);
       continue;
     }
     const complete = [readyCheckId(key), ...(owner.otherChecks?.(service) ?? [])].every((id) => statuses.has(id));
     // Consul's DNS also answers with a service that has a warning, or no check at all.
     const ready = statuses.get(readyCheckId(key)) !== 'critical';
-    listing.own.push({ key, ...marks, name, address, port, ready, fingerprint: serviceFingerprint(service, complete) });
+    listing.own.push({
+      key,
+      ...ownership,
+      name,
+      address,
+      port,
+      ready,
+      fingerprint: serviceFingerprint(service, complete),
+    });
   }
   return listing;
 }

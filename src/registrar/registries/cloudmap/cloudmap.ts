@@ -1,11 +1,11 @@
 // cloudmap://NAMESPACE. This file brings the AWS SDK with it, so it is only ever imported on demand.
-import { InputError } from '../../base/errors.ts';
-import type { Listing, Registry, RegistryOptions } from '../registry.ts';
-import { checkRegion, connect, inTurns } from './cloudmap/api.ts';
-import { hasCode, ignoring } from './cloudmap/errors.ts';
-import { type CloudMapInstance, keyOf, readInstance, shapeEntry } from './cloudmap/instance.ts';
-import { type Service, Services } from './cloudmap/services.ts';
-import { Writer } from './cloudmap/writer.ts';
+import { InputError } from '../../../base/errors.ts';
+import type { Listing, Registry, RegistryOptions } from '../../registry.ts';
+import { checkRegion, connect, forEachConcurrently } from './api.ts';
+import { hasCode, ignoring } from './errors.ts';
+import { type CloudMapInstance, convertEntry, keyOf, readInstance } from './instance.ts';
+import { type Service, Services } from './services.ts';
+import { Writer } from './writer.ts';
 
 /** Finds at the start what is wrong in the URL or the region, and not only once the Lease is won. */
 export async function checkCloudMap(namespace: string): Promise<void> {
@@ -45,7 +45,7 @@ export function openCloudMap(namespace: string, options: RegistryOptions): Regis
       if (instance) own.push(instance);
       else foreign.push(keyOf(service.key, id));
     }
-    if (listed.size === 0) services.perhapsEmpty(service);
+    if (listed.size === 0) services.maybeEmpty(service);
     if (service.customHealth && own.length > 0) await readHealth(service, own);
     return { own, foreign };
   }
@@ -58,7 +58,7 @@ export function openCloudMap(namespace: string, options: RegistryOptions): Regis
 
     async list() {
       const listing: Listing<CloudMapInstance> = { own: [], foreign: [] };
-      await inTurns(await services.list(), async (service) => {
+      await forEachConcurrently(await services.list(), async (service) => {
         try {
           const { own, foreign } = await readService(service);
           listing.own.push(...own);
@@ -70,9 +70,9 @@ export function openCloudMap(namespace: string, options: RegistryOptions): Regis
       });
       return listing;
     },
-    shape: (entry) => shapeEntry(cluster, entry, services.keyOf(entry.name), services.get(entry.name)),
-    put: (instance, held) => writer.put(instance, held),
-    remove: (held) => writer.remove(held),
-    upkeep: (wanted) => services.sweep(wanted),
+    toInstance: (entry) => convertEntry(cluster, entry, services.keyOf(entry.name), services.get(entry.name)),
+    put: (instance, current) => writer.put(instance, current),
+    remove: (current) => writer.remove(current),
+    prune: (desired) => services.deleteEmpty(desired),
   };
 }

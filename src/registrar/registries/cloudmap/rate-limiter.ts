@@ -8,7 +8,7 @@ const RECOVERY = 0.95;
  * Spaces out all of a client's calls once AWS throttles one: the quota is the account's, and is not published. The
  * SDK's adaptive mode does much the same, but its waits cannot be aborted, and would outlast a lost Lease.
  */
-export class Pace {
+export class RateLimiter {
   readonly #signal: AbortSignal;
   #gapMs = 0;
   #slowedAt = 0;
@@ -33,7 +33,7 @@ export class Pace {
   }
 
   throttled(startedAt: number): void {
-    // Calls that were already under way say nothing about the new pace.
+    // Calls that were already under way say nothing about the new limiter.
     if (startedAt < this.#slowedAt) return;
     this.#gapMs = Math.min(WIDEST_GAP_MS, Math.max(FIRST_GAP_MS, this.#gapMs * 2));
     this.#slowedAt = performance.now();

@@ -1,8 +1,8 @@
 // The addresses of load balancers' host names, kept up to date. Each name is looked up on its own schedule.
 import { Resolver } from 'node:dns/promises';
 import { isIP } from 'node:net';
-import { retryDelay } from '../base/backoff.ts';
-import type { Instance } from './registry.ts';
+import { retryDelay } from '../../base/backoff.ts';
+import type { Instance } from '../registry.ts';
 
 export type Family = 4 | 6;
 
@@ -60,7 +60,7 @@ export interface HostnamesOptions {
 }
 
 /** One family's failure counts, even if the other gave addresses. */
-function explain(results: PromiseSettledResult<unknown>[], found: boolean): string | undefined {
+function describeFailure(results: PromiseSettledResult<unknown>[], found: boolean): string | undefined {
   const codes = results.flatMap((result) => (result.status === 'rejected' ? [codeOf(result.reason)] : []));
   const other = codes.find((code) => code !== 'ENOTFOUND');
   if (other) return `cannot be looked up (${other})`;
@@ -72,7 +72,7 @@ export class Hostnames {
   readonly #options: HostnamesOptions;
   readonly #names = new Map<string, Name>();
   readonly #namesOf = new Map<string, readonly string[]>();
-  #nextTurn = 0;
+  #nextQueryAt = 0;
 
   constructor(options: HostnamesOptions) {
     this.#options = options;
@@ -85,7 +85,7 @@ export class Hostnames {
    * What is known of a Service's names, which are followed from now on in place of its earlier ones. What the
    * registry holds for a name counts as seen, so that after a restart a failed look-up still removes nothing.
    */
-  follow(uid: string, hostnames: readonly string[], held: readonly Instance[]): Map<string, Answer> {
+  follow(uid: string, hostnames: readonly string[], current: readonly Instance[]): Map<string, Answer> {
     for (const hostname of this.#namesOf.get(uid) ?? []) {
       const name = this.#names.get(hostname);
       if (!name || hostnames.includes(hostname)) continue;
@@ -96,23 +96,23 @@ export class Hostnames {
     }
     if (hostnames.length > 0) this.#namesOf.set(uid, hostnames);
     else this.#namesOf.delete(uid);
-    return new Map(hostnames.map((hostname) => [hostname, this.#join(uid, hostname, held)]));
+    return new Map(hostnames.map((hostname) => [hostname, this.#join(uid, hostname, current)]));
   }
 
-  /** For a run that will not be there later: looks until no address is in doubt. True if every name answered. */
-  async settle(): Promise<boolean> {
-    const settleOne = async ([hostname, name]: [string, Name]): Promise<void> => {
+  /** For a single pass: repeats each look-up until no address is in doubt. True if every name answered. */
+  async resolveAll(): Promise<boolean> {
+    const resolveOne = async ([hostname, name]: [string, Name]): Promise<void> => {
       await name.looking;
       for (let again = 1; again < MISSES && (name.misses.size > 0 || name.failure); again++) {
         await new Promise((resolve) => setTimeout(resolve, 1000));
         await this.#look(hostname, name);
       }
     };
-    await Promise.all([...this.#names].map(settleOne));
+    await Promise.all([...this.#names].map(resolveOne));
     return [...this.#names.values()].every(({ failure }) => !failure);
   }
 
-  #join(uid: string, hostname: string, held: readonly Instance[]): Name {
+  #join(uid: string, hostname: string, current: readonly Instance[]): Name {
     let name = this.#names.get(hostname);
     if (!name) {
       name = { addresses: new Map(), misses: new Map(), users: new Set(), failure: undefined, failures: 0 };
@@ -121,7 +121,7 @@ export class Hostnames {
     }
     if (name.users.has(uid)) return name;
     name.users.add(uid);
-    for (const { address, resolved } of held) {
+    for (const { address, resolved } of current) {
       if (resolved?.hostname !== hostname || !isIP(address)) continue;
       const known = name.addresses.get(address);
       if (!known || resolved.firstSeen < known) name.addresses.set(address, resolved.firstSeen);
@@ -132,8 +132,8 @@ export class Hostnames {
   async #look(hostname: string, name: Name): Promise<void> {
     const { lookup, onChange, onLookup, signal } = this.#options;
     clearTimeout(name.timer);
-    this.#nextTurn = Math.max(this.#nextTurn + SPACING_MS, performance.now());
-    await new Promise((resolve) => setTimeout(resolve, Math.max(0, this.#nextTurn - performance.now())));
+    this.#nextQueryAt = Math.max(this.#nextQueryAt + SPACING_MS, performance.now());
+    await new Promise((resolve) => setTimeout(resolve, Math.max(0, this.#nextQueryAt - performance.now())));
     if (signal.aborted) return;
     const results = await Promise.allSettled([lookup(hostname, 4), lookup(hostname, 6)]);
     if (signal.aborted || this.#names.get(hostname) !== name) return;
@@ -143,7 +143,7 @@ export class Hostnames {
     const records = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
     const answered = (address: string): boolean => results[isIP(address) === 4 ? 0 : 1].status === 'fulfilled';
     const found = records.length > 0;
-    name.failure = explain(results, found);
+    name.failure = describeFailure(results, found);
     name.failures = found ? 0 : name.failures + 1;
     if (found) this.#note(name, new Set(records.map(({ address }) => address)), answered);
     onLookup(!name.failure);

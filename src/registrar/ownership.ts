@@ -1,35 +1,38 @@
-// What podwire stores with an entry to know it again. Every later release must read what this one writes.
+// The metadata by which podwire recognizes its own entries. Every later release must read what this one writes.
 import { createHash } from 'node:crypto';
 import { type Entry, type Instance, nameOf } from './registry.ts';
 
 /** Keys that start with this are podwire's. An author's metadata never has one. */
-export const MARK_PREFIX = 'podwire-';
+export const OWNERSHIP_PREFIX = 'podwire-';
 
 const FORMAT = '1';
 
-export type Marks = Record<string, string>;
+export type StoredMetadata = Record<string, string>;
 
-/** Says whose a thing is. Enough for what holds entries: a catalog's node, or a Cloud Map service. */
-export const ownerMarks = (cluster: string): Marks => ({ 'podwire-cluster': cluster, 'podwire-format': FORMAT });
+/** Names the owner. A catalog's node and a Cloud Map service carry only this. */
+export const ownerMetadata = (cluster: string): StoredMetadata => ({
+  'podwire-cluster': cluster,
+  'podwire-format': FORMAT,
+});
 
-/** A format that this release does not know belongs to a later one, and is left alone like a stranger's. */
-export const isOwn = (cluster: string, stored: Readonly<Partial<Marks>>): boolean =>
+/** A format that this release does not know belongs to a later one, and is left alone like anyone else's entry. */
+export const isOwn = (cluster: string, stored: Readonly<Partial<StoredMetadata>>): boolean =>
   stored['podwire-cluster'] === cluster && stored['podwire-format'] === FORMAT;
 
 /** At most six pairs of printable ASCII, with values of under 400 characters. */
-export function marksFor(cluster: string, { source, resolved }: Entry): Marks {
+export function ownershipMetadata(cluster: string, { source, resolved }: Entry): StoredMetadata {
   return {
-    ...ownerMarks(cluster),
+    ...ownerMetadata(cluster),
     'podwire-source': nameOf(source),
     'podwire-uid': source.uid,
     ...(resolved && { 'podwire-hostname': resolved.hostname, 'podwire-first-seen': resolved.firstSeen }),
   };
 }
 
-/** What the marks among an entry's metadata say, or nothing if it is not this cluster's. */
-export function readMarks(
+/** What an entry's ownership metadata says, or nothing if it is not this cluster's. */
+export function readOwnership(
   cluster: string,
-  stored: Readonly<Partial<Marks>>,
+  stored: Readonly<Partial<StoredMetadata>>,
 ): Pick<Instance, 'uid' | 'resolved'> | undefined {
   if (!isOwn(cluster, stored)) return undefined;
   const { 'podwire-uid': uid = '', 'podwire-hostname': hostname, 'podwire-first-seen': firstSeen } = stored;
@@ -40,7 +43,7 @@ export const digest = (text: string, length: number): string =>
   createHash('sha256').update(text).digest('hex').slice(0, length);
 
 /** A digest of some values and of metadata, whose order does not count. */
-export function fingerprint(values: readonly unknown[], metadata: Readonly<Partial<Marks>> = {}): string {
+export function fingerprint(values: readonly unknown[], metadata: Readonly<Partial<StoredMetadata>> = {}): string {
   const pairs = Object.entries(metadata).sort(([a], [b]) => (a < b ? -1 : 1));
   return digest(JSON.stringify([values, pairs]), 24);
 }

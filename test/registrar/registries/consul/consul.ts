@@ -1,8 +1,8 @@
 // Reads and writes a Consul, real or fake, without podwire's adapters.
-import { consulAgent } from '../../src/registrar/registries/consul-agent.ts';
-import { consulCatalog } from '../../src/registrar/registries/consul-catalog.ts';
-import { consulClient } from '../../src/registrar/registries/consul-client.ts';
-import { registryContract } from './contract.ts';
+import { consulAgent } from '../../../../src/registrar/registries/consul/agent.ts';
+import { consulCatalog } from '../../../../src/registrar/registries/consul/catalog.ts';
+import { consulClient } from '../../../../src/registrar/registries/consul/client.ts';
+import { registryContract } from '../../contract.ts';
 
 export function consulAt(host, token = '') {
   async function call(method, path, body = null) {

@@ -1,8 +1,8 @@
-// Fills a view from the API server: once by lists, or for good by watches.
-import type { KubeClient, Query } from '../kube/client.ts';
-import { watchResource } from '../kube/watch.ts';
-import type { Metadata } from '../pod/schema.ts';
-import type { Log } from '../telemetry/log.ts';
+// Fills a view from the API server: once by lists, or continuously by watches.
+import type { KubeClient, Query } from '../../kube/client.ts';
+import { watchResource } from '../../kube/watch.ts';
+import type { Metadata } from '../../pod/schema.ts';
+import type { Log } from '../../telemetry/log.ts';
 import { type LivePod, type LiveService, summarizePod, summarizeService } from './summaries.ts';
 import { type ClusterView, summarizeNamespace } from './view.ts';
 
@@ -12,19 +12,19 @@ export interface Scope {
   fromEnv: boolean;
 }
 
-interface Feed<Source, Kept> {
+interface Resource<Item, Kept> {
   path: string;
   query?: Query;
-  keep: (object: Source) => Kept | undefined;
+  keep: (object: Item) => Kept | undefined;
   onChange: (key: string, value: Kept | undefined) => void;
 }
 
 type Named = { metadata?: Metadata | null };
 
-function eachFeed<T>(
+function forEachResource<T>(
   view: ClusterView,
   scope: Scope,
-  use: <Source extends Named, Kept>(feed: Feed<Source, Kept>) => T,
+  use: <Item extends Named, Kept>(resource: Resource<Item, Kept>) => T,
 ): T[] {
   const namespaces = use({
     path: '/api/v1/namespaces',
@@ -53,15 +53,15 @@ export async function listCluster(
   scope: Scope,
   signal: AbortSignal,
 ): Promise<void> {
-  async function list<Source extends Named, Kept>({ path, query, keep, onChange }: Feed<Source, Kept>): Promise<void> {
-    for await (const { items } of client.pages<Source>(path, { query: { limit: 100, ...query }, signal })) {
+  async function list<Item extends Named, Kept>({ path, query, keep, onChange }: Resource<Item, Kept>): Promise<void> {
+    for await (const { items } of client.pages<Item>(path, { query: { limit: 100, ...query }, signal })) {
       for (const object of items) {
         const { namespace, name } = object.metadata ?? {};
         onChange(`${namespace ? `${namespace}/` : ''}${name}`, keep(object));
       }
     }
   }
-  await Promise.all(eachFeed(view, scope, list));
+  await Promise.all(forEachResource(view, scope, list));
 }
 
 export interface ClusterWatch {
@@ -77,8 +77,10 @@ export function watchCluster(
   scope: Scope,
   { log, signal }: { log: Log; signal: AbortSignal },
 ): ClusterWatch {
-  const watches = eachFeed<{ whenSynced: Promise<void>; healthy: boolean; stop(): void }>(view, scope, (feed) =>
-    watchResource(client, { ...feed, log }),
+  const watches = forEachResource<{ whenSynced: Promise<void>; healthy: boolean; stop(): void }>(
+    view,
+    scope,
+    (resource) => watchResource(client, { ...resource, log }),
   );
   signal.addEventListener('abort', () => {
     for (const watch of watches) watch.stop();

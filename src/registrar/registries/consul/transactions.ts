@@ -1,5 +1,5 @@
 // Gathers single writes to Consul's catalog into transactions, one at a time.
-import { type Consul, ConsulError } from './consul-client.ts';
+import { type Consul, ConsulError } from './client.ts';
 
 /** What every Consul takes in one transaction, less room for the operations that lead it. */
 const MAX_OPERATIONS = 63;
@@ -16,7 +16,7 @@ interface Pending {
 }
 
 /** What Consul said of each failed operation, by index; nothing if the error is of another kind. */
-function faultsIn(error: unknown): Map<number, string> | undefined {
+function failedOperations(error: unknown): Map<number, string> | undefined {
   if (!(error instanceof ConsulError) || error.status !== 409) return undefined;
   try {
     const { Errors } = JSON.parse(error.body) as { Errors: { OpIndex: number; What: string }[] };
@@ -70,11 +70,13 @@ export function transactions(consul: Consul, lead: Lead): (operations: object[])
       const { Results } = answer as { Results: unknown[] | null };
       for (const { resolve } of batch) resolve(Results ?? []);
     } catch (error) {
-      const faults = faultsIn(error);
-      const leadFault = first.length > 0 ? faults?.get(0) : undefined;
-      const rest = faults && !leadFault ? sift(batch, faults, first.length) : batch;
+      const faults = failedOperations(error);
+      const setupFailure = first.length > 0 ? faults?.get(0) : undefined;
+      const rest = faults && !setupFailure ? sift(batch, faults, first.length) : batch;
       if (rest.length < batch.length) queue.unshift(...rest);
-      else for (const { reject } of [...batch, ...queue.splice(0)]) reject(leadFault ? lead.failed(leadFault) : error);
+      else
+        for (const { reject } of [...batch, ...queue.splice(0)])
+          reject(setupFailure ? lead.failed(setupFailure) : error);
     }
   }
 

@@ -1,20 +1,20 @@
 // From what is known of a Pod or a Service to the entries that it should have.
 
 import { isIP } from 'node:net';
-import type { Port } from '../service/grammar.ts';
+import type { Port } from '../../service/grammar.ts';
+import { digest } from '../ownership.ts';
+import type { Desired } from '../reconciler.ts';
+import type { Instance, Problem, Resolved, SourceObject } from '../registry.ts';
 import type { Answer } from './hostnames.ts';
-import { digest } from './marks.ts';
-import { type OfferOptions, offersOf } from './offers.ts';
-import type { Wanted } from './reconciler.ts';
-import type { Instance, Problem, Resolved, Source } from './registry.ts';
+import { type DescribeOptions, servicesOf } from './services.ts';
 import type { Summary } from './summaries.ts';
 
-export interface WantedOptions extends OfferOptions {
+export interface DesiredOptions extends DescribeOptions {
   cluster: string;
   /** For each of a Service's host names. */
   answers: ReadonlyMap<string, Answer>;
   /** What the registry holds for this object. */
-  held: readonly Instance[];
+  current: readonly Instance[];
 }
 
 /** Cloud Map makes an id a DNS label. */
@@ -27,14 +27,14 @@ const MAX_ADDRESSES = 100;
  * `CLUSTER-UID-PORT-PROTOCOL`, and for a Service a digest of the address. A cluster's name that does not fit is
  * replaced by a digest. Ids are stored: a change here would make every release replace every entry.
  */
-export function entryId(cluster: string, source: Source, { port, protocol }: Port, address: string): string {
+export function entryId(cluster: string, source: SourceObject, { port, protocol }: Port, address: string): string {
   const uid = /^[\w-]{1,36}$/.test(source.uid) ? source.uid : digest(source.uid, 36);
   const rest = `${uid}-${port}-${protocol}${source.kind === 'Service' ? `-${digest(address, 7)}` : ''}`;
   return `${cluster.length < MAX_ID - rest.length ? cluster : digest(cluster, 7)}-${rest}`;
 }
 
 /** Each address once, with the name that it came from. */
-function addressesOf(summary: Summary, { answers, held }: WantedOptions): Map<string, Resolved | undefined> {
+function addressesOf(summary: Summary, { answers, current }: DesiredOptions): Map<string, Resolved | undefined> {
   const addresses = new Map<string, Resolved | undefined>(summary.addresses.map((address) => [address, undefined]));
   const add = (address: string, resolved: Resolved | undefined): void => {
     if (!addresses.has(address)) addresses.set(address, resolved);
@@ -46,16 +46,16 @@ function addressesOf(summary: Summary, { answers, held }: WantedOptions): Map<st
   // addresses that came from no name, if the Service would be left with none.
   if ([...answers.values()].some((answer) => answer.addresses.size === 0)) {
     const bare = addresses.size === 0;
-    for (const { address, resolved } of held) {
+    for (const { address, resolved } of current) {
       if (isIP(address) && (resolved ? !answers.has(resolved.hostname) : bare)) add(address, resolved);
     }
   }
   return addresses;
 }
 
-export function wantedEntries(summary: Summary, options: WantedOptions): Wanted {
+export function desiredEntries(summary: Summary, options: DesiredOptions): Desired {
   const { source, ready } = summary;
-  const { services, problems } = offersOf(summary, options);
+  const { services, problems } = servicesOf(summary, options);
   const addresses = [...addressesOf(summary, options)];
   const more: Problem[] = [...options.answers].flatMap(([hostname, { failure }]) =>
     failure ? { reason: 'LookupFailed', message: `${hostname} ${failure}; trying again, and removing nothing` } : [],

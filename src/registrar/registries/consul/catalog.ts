@@ -1,22 +1,22 @@
 // consul-catalog://: entries written straight to the catalog, for clusters with no agents.
-import { clip, quote } from '../../base/text.ts';
-import { isOwn, type Marks, marksFor, ownerMarks } from '../marks.ts';
-import { EntryError, type Registry, type RegistryOptions } from '../registry.ts';
-import type { Consul } from './consul-client.ts';
+import { clip, quote } from '../../../base/text.ts';
+import { isOwn, ownerMetadata, ownershipMetadata, type StoredMetadata } from '../../ownership.ts';
+import { EntryError, type Registry, type RegistryOptions } from '../../registry.ts';
+import type { Consul } from './client.ts';
 import {
   type ConsulCheck,
   type ConsulInstance,
   type ConsulService,
+  instanceOf,
   membersOf,
   readyCheck,
   serviceFingerprint,
-  toInstance,
   toListing,
   toService,
-} from './consul-service.ts';
-import { OperationError, transactions } from './consul-transactions.ts';
+} from './service.ts';
+import { OperationError, transactions } from './transactions.ts';
 
-type NodeAnswer = { Node?: { Meta: Marks | null }; Services?: unknown } | null;
+type NodeAnswer = { Node?: { Meta: StoredMetadata | null }; Services?: unknown } | null;
 
 export function consulCatalog(consul: Consul, { cluster }: RegistryOptions): Registry<ConsulInstance> {
   // An agent erases what it does not know from under its own node, so the entries need one that has no agent.
@@ -28,7 +28,7 @@ export function consulCatalog(consul: Consul, { cluster }: RegistryOptions): Reg
     operations: () =>
       nodeExists
         ? []
-        : [{ Node: { Verb: 'set', Node: { Node, Address: 'podwire.invalid', Meta: ownerMarks(cluster) } } }],
+        : [{ Node: { Verb: 'set', Node: { Node, Address: 'podwire.invalid', Meta: ownerMetadata(cluster) } } }],
     done: () => (nodeExists = true),
     failed: (what) =>
       new Error(`Consul refused the node ${Node}: ${clip(what, 200)}; the token needs node:write on it`),
@@ -64,7 +64,9 @@ export function consulCatalog(consul: Consul, { cluster }: RegistryOptions): Reg
       }
       const services = membersOf<ConsulService>(answer?.Node && (answer.Services ?? {}), 'ID');
       if (!isOwn(cluster, answer.Node?.Meta ?? {})) {
-        throw new Error(`Consul has a node ${Node} without this cluster's marks; choose another --cluster-name`);
+        throw new Error(
+          `Consul has a node ${Node} without this cluster's ownership metadata; choose another --cluster-name`,
+        );
       }
       nodeExists = true;
       return toListing(services, membersOf<ConsulCheck>(await consul('GET', `/v1/health/node/${Node}`), 'CheckID'), {
@@ -72,9 +74,9 @@ export function consulCatalog(consul: Consul, { cluster }: RegistryOptions): Reg
       });
     },
 
-    shape(entry) {
-      const { service, problems } = toService(entry, marksFor(cluster, entry));
-      return { instance: service && toInstance(service, entry), problems };
+    toInstance(entry) {
+      const { service, problems } = toService(entry, ownershipMetadata(cluster, entry));
+      return { instance: service && instanceOf(service, entry), problems };
     },
 
     async put(instance) {

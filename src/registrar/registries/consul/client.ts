@@ -4,9 +4,9 @@ import http from 'node:http';
 import https from 'node:https';
 import { text as readText } from 'node:stream/consumers';
 import { createSecureContext } from 'node:tls';
-import { InputError, messageOf } from '../../base/errors.ts';
-import { clip } from '../../base/text.ts';
-import { readSwitch } from '../../pod/values.ts';
+import { InputError, messageOf } from '../../../base/errors.ts';
+import { clip } from '../../../base/text.ts';
+import { readSwitch } from '../../../pod/values.ts';
 
 /** Consul answered, with an error. */
 export class ConsulError extends Error {

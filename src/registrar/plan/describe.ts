@@ -1,8 +1,8 @@
-import { printable } from '../base/text.ts';
-import type { Plan } from './reconciler.ts';
-import { hostAndPort, type Instance, nameOf, type Source } from './registry.ts';
+import { printable } from '../../base/text.ts';
+import type { Plan } from '../reconciler.ts';
+import { hostAndPort, type Instance, nameOf, type SourceObject } from '../registry.ts';
 
-function line(sign: string, { key, name, address, port, ready }: Instance, source: Source | undefined): string {
+function line(sign: string, { key, name, address, port, ready }: Instance, source: SourceObject | undefined): string {
   const place = hostAndPort(address, port);
   return printable(
     [sign, name, place, ready ? 'ready' : 'unready', key, ...(source ? [nameOf(source)] : [])].join(' '),
@@ -11,9 +11,9 @@ function line(sign: string, { key, name, address, port, ready }: Instance, sourc
 
 /** A line for each entry to add (+), change (~) or remove (-), by name, and one for each problem. */
 export function describePlans(plans: readonly Plan[]): { changes: string[]; notes: string[] } {
-  const changes = plans.flatMap(({ source, difference: { puts, removals } }) => [
-    ...puts.map(({ instance, held }) => line(held ? '~' : '+', instance, source)),
-    ...removals.map((held) => line('-', held, source)),
+  const changes = plans.flatMap(({ source, changes: { puts, removals } }) => [
+    ...puts.map(({ instance, current }) => line(current ? '~' : '+', instance, source)),
+    ...removals.map((current) => line('-', current, source)),
   ]);
 
   const problems = plans.flatMap(({ source, problems }) =>
@@ -26,8 +26,8 @@ export function describePlans(plans: readonly Plan[]): { changes: string[]; note
 }
 
 export function countPlans(plans: readonly Plan[]): string {
-  const puts = plans.flatMap(({ difference }) => difference.puts);
-  const added = puts.filter(({ held }) => !held).length;
-  const removed = plans.flatMap(({ difference }) => difference.removals).length;
+  const puts = plans.flatMap(({ changes }) => changes.puts);
+  const added = puts.filter(({ current }) => !current).length;
+  const removed = plans.flatMap(({ changes }) => changes.removals).length;
   return `${added} to add, ${puts.length - added} to change, ${removed} to remove`;
 }

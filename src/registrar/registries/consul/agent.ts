@@ -1,30 +1,30 @@
 // consul://: the services of one node's pods, on that node's agent, which runs their checks.
 
-import { clip, quote } from '../../base/text.ts';
-import type { HealthCheck } from '../../service/health-check.ts';
-import { fingerprint, isOwn, marksFor } from '../marks.ts';
-import { type Entry, EntryError, hostAndPort, type Registry, type RegistryOptions } from '../registry.ts';
-import { type Consul, ConsulError } from './consul-client.ts';
+import { clip, quote } from '../../../base/text.ts';
+import type { HealthCheck } from '../../../service/health-check.ts';
+import { fingerprint, isOwn, ownershipMetadata } from '../../ownership.ts';
+import { type Entry, EntryError, hostAndPort, type Registry, type RegistryOptions } from '../../registry.ts';
+import { type Consul, ConsulError } from './client.ts';
 import {
   type ConsulCheck,
   type ConsulInstance,
   type ConsulService,
+  instanceOf,
   membersOf,
   readyCheck,
   readyCheckId,
-  toInstance,
   toListing,
   toService,
-} from './consul-service.ts';
+} from './service.ts';
 
 interface AgentInstance extends ConsulInstance {
   check?: HealthCheck | undefined;
 }
 
 /** Keeps two nodes' registrars apart, should they ever be given the same agent. */
-const NODE_MARK = 'podwire-node';
+const NODE_KEY = 'podwire-node';
 /** An agent does not give back a check's definition, so its digest is kept in the metadata. */
-const CHECK_MARK = 'podwire-check';
+const CHECK_KEY = 'podwire-check';
 
 /** Readiness is a TTL check that never runs out: it needs no heartbeats, and stopping podwire fails no service. */
 const FOREVER = '87600h';
@@ -78,7 +78,7 @@ function otherNodesNoter(node: string, { cluster, log }: RegistryOptions): (serv
   const known = new Set([node]);
   return (services) => {
     for (const { Meta: meta } of services) {
-      const other = meta && isOwn(cluster, meta) ? meta[NODE_MARK] : undefined;
+      const other = meta && isOwn(cluster, meta) ? meta[NODE_KEY] : undefined;
       if (other === undefined || known.has(other)) continue;
       known.add(other);
       log.warn({ node, other }, "the agent holds another node's entries, which are left alone; is --node-name right?");
@@ -106,8 +106,8 @@ export function consulAgent(consul: Consul, node: string, options: RegistryOptio
     }
   }
 
-  async function put(instance: AgentInstance, held: AgentInstance | undefined): Promise<void> {
-    if (held?.fingerprint !== instance.fingerprint) {
+  async function put(instance: AgentInstance, current: AgentInstance | undefined): Promise<void> {
+    if (current?.fingerprint !== instance.fingerprint) {
       await register(instance);
       lastBeats.delete(instance.key);
     }
@@ -137,21 +137,22 @@ export function consulAgent(consul: Consul, node: string, options: RegistryOptio
       noteOtherNodes(services);
       return toListing(services, checks, {
         cluster,
-        isOurs: (meta) => meta[NODE_MARK] === node,
-        otherChecks: ({ ID, Meta }) => (Meta?.[CHECK_MARK] ? [checkId(ID)] : []),
+        isOurs: (meta) => meta[NODE_KEY] === node,
+        otherChecks: ({ ID, Meta }) => (Meta?.[CHECK_KEY] ? [checkId(ID)] : []),
       });
     },
 
-    shape(entry: Entry) {
+    toInstance(entry: Entry) {
       const { check } = entry;
-      const checkMark = check && { [CHECK_MARK]: fingerprint([check]) };
-      const { service, problems } = toService(entry, { ...marksFor(cluster, entry), [NODE_MARK]: node, ...checkMark });
-      return { instance: service && { ...toInstance(service, entry), check }, problems };
+      const checkDigest = check && { [CHECK_KEY]: fingerprint([check]) };
+      const metadata = { ...ownershipMetadata(cluster, entry), [NODE_KEY]: node, ...checkDigest };
+      const { service, problems } = toService(entry, metadata);
+      return { instance: service && { ...instanceOf(service, entry), check }, problems };
     },
 
-    async put(instance, held) {
+    async put(instance, current) {
       try {
-        await put(instance, held).catch((error: unknown) => {
+        await put(instance, current).catch((error: unknown) => {
           // The agent has lost its data since the last list.
           if (isUnknown(error)) return put(instance, undefined);
           throw error;
@@ -170,10 +171,10 @@ export function consulAgent(consul: Consul, node: string, options: RegistryOptio
       }
     },
 
-    async upkeep(wanted) {
+    async prune(desired) {
       const isDue = ({ key, ready, check }: AgentInstance): boolean =>
         ready && check?.kind === 'ttl' && performance.now() - (lastBeats.get(key) ?? -Infinity) >= check.ttlMs / 3;
-      await Promise.all([...wanted].filter(isDue).map(beat));
+      await Promise.all([...desired].filter(isDue).map(beat));
     },
   };
 }

@@ -1,12 +1,12 @@
 // What the registrar knows of the cluster, by UID.
-import type { Config } from '../config/config.ts';
-import { INJECT, isOptedIn } from '../pod/opt-in.ts';
-import type { Metadata, StringMap } from '../pod/schema.ts';
+import type { Config } from '../../config/config.ts';
+import { INJECT, isOptedIn } from '../../pod/opt-in.ts';
+import type { Metadata, StringMap } from '../../pod/schema.ts';
+import type { Desired, View } from '../reconciler.ts';
+import type { Instance } from '../registry.ts';
+import { desiredEntries } from './desired.ts';
 import type { Hostnames } from './hostnames.ts';
-import type { View, Wanted } from './reconciler.ts';
-import type { Instance } from './registry.ts';
 import type { Summary } from './summaries.ts';
-import { wantedEntries } from './wanted.ts';
 
 export interface ViewOptions {
   cluster: string;
@@ -56,7 +56,7 @@ export class ClusterView implements View {
     return this.#summaries.keys();
   }
 
-  wanted(uid: string, held: readonly Instance[]): Wanted | 'undecided' | undefined {
+  desired(uid: string, current: readonly Instance[]): Desired | 'undecided' | undefined {
     const { cluster, fromEnv, excluded, config, hostnames } = this.#options;
     const summary = this.#summaries.get(uid);
     const labels = summary && this.#namespaces.get(summary.source.namespace);
@@ -65,7 +65,7 @@ export class ClusterView implements View {
 
     const isExcluded = ['kube-system', ...excluded].includes(summary?.source.namespace ?? '');
     const selected = summary && !isExcluded && isOptedIn(summary.metadata, labels);
-    const answers = hostnames.follow(uid, selected && 'hostnames' in summary ? summary.hostnames : [], held);
-    return selected ? wantedEntries(summary, { cluster, fromEnv, config: config(), answers, held }) : undefined;
+    const answers = hostnames.follow(uid, selected && 'hostnames' in summary ? summary.hostnames : [], current);
+    return selected ? desiredEntries(summary, { cluster, fromEnv, config: config(), answers, current }) : undefined;
   }
 }

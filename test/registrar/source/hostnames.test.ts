@@ -1,7 +1,7 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { dnsLookup, Hostnames } from '../../src/registrar/hostnames.ts';
+import { dnsLookup, Hostnames } from '../../../src/registrar/source/hostnames.ts';
 
 const NAME = 'lb.example.com';
 
@@ -23,7 +23,7 @@ function following(zone, ttl = 10) {
     return answer.filter((address) => address.includes(':') === (family === 6)).map((address) => ({ address, ttl }));
   }
   const hostnames = new Hostnames({ lookup, onChange: (uid) => changes.push(uid), onLookup() {}, signal: stop.signal });
-  const answer = (held = []) => hostnames.follow('a', [NAME], held).get(NAME);
+  const answer = (current = []) => hostnames.follow('a', [NAME], current).get(NAME);
   const addresses = () => [...answer().addresses.keys()];
   return {
     hostnames,
@@ -123,7 +123,7 @@ test.each([
 ])('a single pass that gets %j asks three times before it decides', async (result, ok, expected) => {
   const { hostnames, answer, addresses, asked, pass } = following({ [NAME]: result });
   answer([heldAt('192.0.2.1')]);
-  const settled = hostnames.settle();
+  const settled = hostnames.resolveAll();
   await pass(2.5);
   expect([await settled, addresses(), asked.length]).toEqual([ok, expected, 3]);
 });

@@ -1,0 +1,4 @@
+import { consulContracts } from './consul.ts';
+import { fakeConsul } from './fake.ts';
+
+consulContracts(async () => (await fakeConsul()).host);
