@@ -233,6 +233,7 @@ spec:
             - --ops-port=9090
             - --log-level=info
             - --shutdown-delay=5
+            - --lookups
             - --tls-secret=podwire-certificates
             - --webhook-configuration=podwire
           env:

@@ -80,6 +80,9 @@ spec:
             - --ops-port={{ .Values.opsPort }}
             - --log-level={{ .Values.logLevel }}
             - --shutdown-delay=5
+            {{- if $lookups }}
+            - --lookups
+            {{- end }}
             {{- if $selfManaged }}
             - --tls-secret=podwire-certificates
             - --webhook-configuration={{ .Values.webhookConfigurationName }}
