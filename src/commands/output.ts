@@ -1,4 +1,4 @@
-// How the commands that print a result and end write it.
+// Printing, for the commands that print a result and exit.
 import { styleText } from 'node:util';
 import { InputError, messageOf } from '../base/errors.ts';
 
@@ -15,9 +15,9 @@ function* batches(pieces: Iterable<string>): Generator<string> {
   if (batch) yield batch;
 }
 
-/** Writes everything, unless the reader has had enough, as `head` has. */
+/** Writes everything, unless the reader closes the pipe, as `head` does. */
 export async function print(stream: NodeJS.WriteStream, pieces: Iterable<string>): Promise<void> {
-  // A failed write is told to its callback, and would also end the process as an unhandled event.
+  // A failed write is passed to its callback, and would also end the process as an unhandled event.
   stream.on('error', () => {});
   for (const batch of batches(pieces)) {
     const error = await new Promise<NodeJS.ErrnoException | null | undefined>((resolve) =>

@@ -35,6 +35,6 @@ export async function run(paths: string[], flags: PreviewFlags): Promise<number>
     throw new InputError('the input holds no objects, so --strict has nothing to check');
 
   await print(process.stdout, output === 'diff' ? result.output.map(paintDiff) : result.output);
-  await printLines(process.stderr, result.remarks);
+  await printLines(process.stderr, result.messages);
   return flags.strict && result.warnings > 0 ? 1 : 0;
 }

@@ -6,6 +6,8 @@ import { applySplices, lineEnd, lineStart, type Splice } from '../yaml/splices.t
 import { countLines } from '../yaml/syntax.ts';
 
 const CONTEXT = 3;
+const NO_NEWLINE = '\\ No newline at end of file';
+const CONTROLS = /[^\P{Cc}\t\r\n]|\p{Bidi_Control}/gu;
 
 /** Whole lines, and the splices in them. */
 interface Region {
@@ -14,7 +16,8 @@ interface Region {
   splices: Splice[];
 }
 
-const linesOf = (text: string): string[] => text.split(/\r?\n/).slice(0, -1);
+/** A line keeps its CR, or `patch` would not match it. */
+const linesOf = (text: string): string[] => text.split('\n').slice(0, -1);
 
 function move(text: string, offset: number, lines: number): number {
   let at = offset;
@@ -70,27 +73,54 @@ function hunksOf(text: string, regions: readonly Region[]): Hunk[] {
   return hunks;
 }
 
-function linesOfHunk(text: string, { start, end, regions }: Hunk): string[] {
+function linesOfHunk(text: string, { start, end, regions }: Hunk): { start: number; lines: string[] } {
   const context = (from: number, to: number): string[] => linesOf(text.slice(from, to)).map((line) => ` ${line}`);
   const parts = regions.flatMap((region, index) => [
     compare(text, region),
     context(region.end, regions[index + 1]?.start ?? end),
   ]);
-  return context(start, regions[0]?.start ?? end).concat(parts.flat());
+  const lines = context(start, regions[0]?.start ?? end).concat(parts.flat());
+  // A region may start or end with unchanged lines, but to `patch` uneven context means an end of the file.
+  const isChange = (line: string): boolean => !line.startsWith(' ');
+  const first = Math.max(0, lines.findIndex(isChange) - CONTEXT);
+  return { start: move(text, start, first), lines: lines.slice(first, lines.findLastIndex(isChange) + 1 + CONTEXT) };
 }
 
-/** The diff, a hunk at a time, with nothing that a terminal would obey. */
-export function* unifiedDiff(name: string, text: string, splices: readonly Splice[]): Generator<string> {
-  if (splices.length > 0) yield `--- ${name}\n+++ ${name}\n`;
-  let [position, line, gained] = [0, 1, 0];
+/** Puts back what reading the file evened out: byte-order marks, and a last line with no line break. */
+function asWritten(lines: readonly string[], written: string): string[] {
+  const originals = written.split('\n');
+  let next = 0;
+  return lines.flatMap((line, index) => {
+    if (line.startsWith('+')) return line;
+    const original = originals[next++] ?? '';
+    if (next < originals.length) return line.charAt(0) + original;
+    const gainsBreak = line.startsWith(' ') && index < lines.length - 1;
+    return gainsBreak ? [`-${original}`, NO_NEWLINE, `+${line.slice(1)}`] : [line.charAt(0) + original, NO_NEWLINE];
+  });
+}
+
+/**
+ * The diff, a hunk at a time. The splices refer to `text`, which has the same lines as `written`, the file's own text.
+ * What a terminal would obey is escaped.
+ */
+export function* unifiedDiff(
+  name: string,
+  text: string,
+  splices: readonly Splice[],
+  written = text,
+): Generator<string> {
+  // Without the tab, `patch` ends a name at its first space.
+  const header = name.includes(' ') ? `${name}\t` : name;
+  if (splices.length > 0) yield `--- ${header}\n+++ ${header}\n`;
+  let [position, writtenPosition, line, gained] = [0, 0, 1, 0];
   for (const hunk of hunksOf(text, regionsOf(text, splices))) {
-    const lines = linesOfHunk(text, hunk);
+    const { start, lines } = linesOfHunk(text, hunk);
     const without = (sign: string): number => lines.filter((one) => !one.startsWith(sign)).length;
     const [before, after] = [without('+'), without('-')];
-    line += countLines(text.slice(position, hunk.start));
-    position = hunk.start;
-    const body = lines.join('\n').replace(/[^\t\n -~]+/g, printable);
-    yield `@@ -${line},${before} +${line + gained},${after} @@\n${body}\n`;
+    const skipped = countLines(text.slice(position, start));
+    [position, writtenPosition, line] = [start, move(written, writtenPosition, skipped), line + skipped];
+    const body = asWritten(lines, written.slice(writtenPosition, move(written, writtenPosition, before))).join('\n');
+    yield `@@ -${line},${before} +${line + gained},${after} @@\n${body.replace(CONTROLS, printable)}\n`;
     gained += after - before;
   }
 }

@@ -10,7 +10,7 @@ import { mutateWorkload, type WorkloadMutation } from '../mutation/workload.ts';
 import { isNamespaceName } from '../pod/values.ts';
 import { findPod } from '../pod/workloads.ts';
 import { explainEntries } from '../registrar/explain.ts';
-import type { SourceDocument } from '../yaml/documents.ts';
+import type { InputDocument } from '../yaml/documents.ts';
 
 type Fields = Record<string, unknown>;
 type Path = readonly (string | number)[];
@@ -38,7 +38,7 @@ export interface Manifest {
 }
 
 export interface PreviewedDocument {
-  source: SourceDocument;
+  input: InputDocument;
   manifests: Manifest[];
 }
 
@@ -94,34 +94,34 @@ function withPatch(value: unknown, patch: Operation[]): unknown {
 export const patchedObject = ({ object, patch }: Manifest): unknown => withPatch(object, patch);
 
 /** The document's value with every patch applied; the same object if there is none. */
-export const patchedValue = ({ source, manifests }: PreviewedDocument): unknown =>
+export const patchedValue = ({ input, manifests }: PreviewedDocument): unknown =>
   withPatch(
-    source.value,
+    input.value,
     manifests.flatMap(({ path, patch }) => within(path, patch)),
   );
 
 /** Throws an InputError of the form `file:line: cause`. */
-export function previewDocument(source: SourceDocument, file: string, settings: PreviewSettings): PreviewedDocument {
-  const { value } = source;
-  if (value === null) return { source, manifests: [] };
+export function previewDocument(input: InputDocument, file: string, settings: PreviewSettings): PreviewedDocument {
+  const { value } = input;
+  if (value === null) return { input, manifests: [] };
   if (!isRecord(value)) {
     const advice = Array.isArray(value)
       ? 'put "---" between objects, or make them the items of a List'
       : 'is it a manifest?';
-    throw new InputError(`${file}:${source.lineOf([])}: this is not a Kubernetes object; ${advice}`);
+    throw new InputError(`${file}:${input.lineOf([])}: this is not a Kubernetes object; ${advice}`);
   }
   try {
     const manifests = objectsIn(value, []).map(({ object, path }) => toManifest(object, path, settings));
     // A namespace goes into a search domain.
     const bad = manifests.find(({ workload, namespace }) => workload && namespace && !isNamespaceName(namespace));
     if (bad) {
-      const line = source.lineOf([...bad.path, 'metadata', 'namespace']);
+      const line = input.lineOf([...bad.path, 'metadata', 'namespace']);
       throw new InputError(`${file}:${line}: ${badNamespace(bad.namespace ?? '')}`);
     }
-    return { source, manifests };
+    return { input, manifests };
   } catch (error) {
     if (!(error instanceof ShapeError)) throw error;
     const advice = ADVICE.find(([problem]) => problem.test(error.problem))?.[1] ?? '';
-    throw new InputError(`${file}:${source.lineOf(error.path)}: ${error.message}${advice}`);
+    throw new InputError(`${file}:${input.lineOf(error.path)}: ${error.message}${advice}`);
   }
 }

@@ -5,9 +5,9 @@ import { explain } from '../mutation/decisions.ts';
 import { WORKLOADS } from '../pod/workloads.ts';
 import type { Manifest, PreviewedDocument } from './manifests.ts';
 
-export interface Remarks {
+export interface Messages {
   lines: string[];
-  /** Each is said once, however many manifests it is true of. */
+  /** Each is printed once, however many manifests it applies to. */
   notes: Set<string>;
   warnings: number;
 }
@@ -16,8 +16,8 @@ const OBSERVING = 'the configuration has mode: observe, so changes are withheld;
 
 const titleOf = ({ object, name }: Manifest): string => `${clip(String(object.kind), 63)}/${clip(name ?? '', 253)}`;
 
-/** Why an object that passes through may not be what its author meant: `kind: deployment`, `extensions/v1beta1`. */
-function doubtAbout({ object, workload }: Manifest): string | undefined {
+/** Why a cluster would refuse an object that passes through: `kind: deployment`, `extensions/v1beta1`. */
+function reasonForRefusal({ object, workload }: Manifest): string | undefined {
   if (workload) return undefined;
   if (typeof object.kind !== 'string') return 'it has no apiVersion and no kind';
   // A custom resource's group has a dot, and its kinds are its own.
@@ -34,29 +34,29 @@ function explanation({ workload }: Manifest): string[] {
   return withheld.length > 0 ? [...lines, 'mode: observe withholds these changes'] : lines;
 }
 
-export function remarkOn(remarks: Remarks, file: string, { source, manifests }: PreviewedDocument): void {
+export function addMessages(messages: Messages, file: string, { input, manifests }: PreviewedDocument): void {
   for (const manifest of manifests) {
-    const place = (): string => `${file}:${source.lineOf(manifest.path)}:`;
+    const place = (): string => `${file}:${input.lineOf(manifest.path)}:`;
     const warn = (text: string): void => {
-      remarks.lines.push(`${place()} warning: ${text}`);
-      remarks.warnings++;
+      messages.lines.push(`${place()} warning: ${text}`);
+      messages.warnings++;
     };
-    const doubt = doubtAbout(manifest);
-    if (doubt) {
-      warn(`passed through, but a cluster will refuse it; ${doubt}`);
+    const refusal = reasonForRefusal(manifest);
+    if (refusal) {
+      warn(`passed through, but a cluster will refuse it; ${refusal}`);
       continue;
     }
 
     if (manifest.registered) {
       const { entries, problems } = manifest.registered;
       const lines = [...explanation(manifest), ...[...entries, ...problems].map((line) => `register: ${line}`)];
-      remarks.lines.push(`${place()} ${titleOf(manifest)}`);
-      for (const line of lines) remarks.lines.push(`  ${line}`);
+      messages.lines.push(`${place()} ${titleOf(manifest)}`);
+      for (const line of lines) messages.lines.push(`  ${line}`);
     }
     const { warnings = [], withheld = [] } = manifest.workload?.mutation ?? {};
-    if (withheld.length > 0) remarks.notes.add(OBSERVING);
+    if (withheld.length > 0) messages.notes.add(OBSERVING);
     for (const { code, message } of warnings) {
-      if (code === 'namespace-unknown') remarks.notes.add(`${message} [${code}]`);
+      if (code === 'namespace-unknown') messages.notes.add(`${message} [${code}]`);
       else warn(`${titleOf(manifest)}: ${message} [${code}]`);
     }
   }

@@ -2,17 +2,18 @@
 
 import { InputError } from '../base/errors.ts';
 import { toJson } from '../base/json.ts';
-import type { SourceDocument } from '../yaml/documents.ts';
+import { decode, type InputDocument } from '../yaml/documents.ts';
 import { hasMembers, KUBECTL_STYLE, toBlock } from '../yaml/render.ts';
 import { rewrite } from '../yaml/rewrite.ts';
 import { applySplices, type Splice } from '../yaml/splices.ts';
-import { YamlFault } from '../yaml/syntax.ts';
+import { YamlError } from '../yaml/syntax.ts';
 import { readYaml, type YamlTree } from '../yaml/values.ts';
 import { unifiedDiff } from './diff.ts';
 import { type Manifest, type PreviewedDocument, patchedObject, patchedValue } from './manifests.ts';
 
 export interface PreviewedFile {
   name: string;
+  bytes: Uint8Array;
   documents: Iterable<PreviewedDocument>;
 }
 
@@ -20,10 +21,10 @@ export interface PreviewedFile {
 type Output = (files: Iterable<PreviewedFile>) => Iterable<string>;
 
 function toYaml(document: PreviewedDocument): string {
-  const { tree, text, value } = document.source;
+  const { tree, text, value } = document.input;
   const patched = patchedValue(document);
   if (!tree) return hasMembers(patched) ? toBlock(patched, 0, KUBECTL_STYLE) : '{}\n';
-  const written = patched === value ? text : applySplices(tree.text, rewrite(tree, value, patched));
+  const written = patched === value ? text : applySplices(text, rewrite(tree, value, patched));
   return written === '' || written.endsWith('\n') ? written : `${written}\n`;
 }
 
@@ -31,37 +32,37 @@ const yaml: Output = function* (files) {
   let separator = '';
   for (const { documents } of files) {
     for (const document of documents) {
-      yield (document.source.separator || separator) + toYaml(document);
+      yield (document.input.separator || separator) + toYaml(document);
       separator = '---\n';
     }
   }
 };
 
 /** JSON is read with no syntax tree, but its diff needs one. */
-function treeOf(source: SourceDocument, name: string): YamlTree {
+function treeOf(input: InputDocument, name: string): YamlTree {
   try {
-    return source.tree ?? readYaml(source.text, { left: 0 }).tree;
+    return input.tree ?? readYaml(input.text, { left: 0 }).tree;
   } catch (error) {
-    if (!(error instanceof YamlFault)) throw error;
-    throw new InputError(`${name}:${source.lineOf([])}: no diff can be made of this JSON; use -o patch or -o json`);
+    if (!(error instanceof YamlError)) throw error;
+    throw new InputError(`${name}:${input.lineOf([])}: no diff can be made of this JSON; use -o patch or -o json`);
   }
 }
 
 const diff: Output = function* (files) {
-  for (const { name, documents } of files) {
+  for (const { name, bytes, documents } of files) {
     let text = '';
     const splices: Splice[] = [];
     for (const document of documents) {
-      const { source } = document;
+      const { input } = document;
       const patched = patchedValue(document);
-      const tree = patched === source.value ? undefined : treeOf(source, name);
-      text += source.separator;
-      for (const splice of tree ? rewrite(tree, source.value, patched) : []) {
+      const tree = patched === input.value ? undefined : treeOf(input, name);
+      text += input.separator;
+      for (const splice of tree ? rewrite(tree, input.value, patched) : []) {
         splices.push({ ...splice, start: text.length + splice.start, end: text.length + splice.end });
       }
-      text += (tree ?? source).text;
+      text += input.text;
     }
-    yield* unifiedDiff(name, text, splices);
+    if (splices.length > 0) yield* unifiedDiff(name, text, splices, decode(bytes));
   }
 };
 

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { eachDocument } from '../yaml/documents.ts';
 import { type PreviewedDocument, type PreviewSettings, previewDocument } from './manifests.ts';
-import { type Remarks, remarkOn } from './messages.ts';
+import { addMessages, type Messages } from './messages.ts';
 import { OUTPUTS } from './outputs.ts';
 
 export interface InputFile {
@@ -18,7 +18,7 @@ export interface Preview {
   /** The result, in pieces. */
   output: string[];
   /** Printable lines for standard error. */
-  remarks: string[];
+  messages: string[];
   warnings: number;
   objects: number;
 }
@@ -32,15 +32,15 @@ const NOT_MANIFESTS: [RegExp, string][] = [
   ],
 ];
 
-/** All of the result or none: a fault in any file throws an InputError. */
+/** All of the result or none: an error in any file throws an InputError. */
 export function preview(files: readonly InputFile[], options: PreviewOptions): Preview {
-  const remarks: Remarks = { lines: [], notes: new Set(), warnings: 0 };
+  const messages: Messages = { lines: [], notes: new Set(), warnings: 0 };
   let objects = 0;
 
   function* documentsOf({ name, bytes }: InputFile): Generator<PreviewedDocument> {
-    for (const source of eachDocument(bytes, name)) {
-      const document = previewDocument(source, name, options);
-      remarkOn(remarks, name, document);
+    for (const input of eachDocument(bytes, name)) {
+      const document = previewDocument(input, name, options);
+      addMessages(messages, name, document);
       objects += document.manifests.length;
       yield document;
     }
@@ -48,12 +48,12 @@ export function preview(files: readonly InputFile[], options: PreviewOptions): P
 
   let output: string[];
   try {
-    output = [...OUTPUTS[options.output](files.map((file) => ({ name: file.name, documents: documentsOf(file) })))];
+    output = [...OUTPUTS[options.output](files.map((file) => ({ ...file, documents: documentsOf(file) })))];
   } catch (error) {
     const [, advice] = NOT_MANIFESTS.find(([marker]) => files.some(({ name }) => marker.test(name))) ?? [];
     throw error instanceof InputError && advice ? new InputError(`${error.message}\n${advice}`) : error;
   }
-  if (objects === 0) remarks.notes.add('the input holds no objects');
-  const notes = [...remarks.notes].map((note) => `podwire: ${note}`);
-  return { output, remarks: remarks.lines.concat(notes), warnings: remarks.warnings, objects };
+  if (objects === 0) messages.notes.add('the input holds no objects');
+  const notes = [...messages.notes].map((note) => `podwire: ${note}`);
+  return { output, messages: messages.lines.concat(notes), warnings: messages.warnings, objects };
 }

@@ -1,10 +1,10 @@
 // Reads a file of YAML or JSON as kubectl would.
 import { InputError } from '../base/errors.ts';
 import { offsetsInJson, readJson, splitObjects } from './json.ts';
-import { countLines, YamlFault } from './syntax.ts';
+import { countLines, YamlError } from './syntax.ts';
 import { type AliasBudget, offsetInYaml, readYaml, type YamlTree } from './values.ts';
 
-export interface SourceDocument {
+export interface InputDocument {
   /** Null where there are only comments. No two parts of it are the same object. */
   value: unknown;
   /** The line of the key or item at the end of a path, or of its nearest parent that exists. */
@@ -17,19 +17,21 @@ export interface SourceDocument {
   tree?: YamlTree;
 }
 
-type Section = Pick<SourceDocument, 'separator' | 'text'> & { line: number };
+type Section = Pick<InputDocument, 'separator' | 'text'> & { line: number };
 
 /** Aliases may add a hundred times a file's size, as in kubectl, and at most this many characters. */
 const MAX_ALIASED = 32_000_000;
 
-function decode(bytes: Uint8Array): string {
+/** A file's text as a tool such as `patch` sees it, but for a CR alone, which is a line break too. */
+export function decode(bytes: Uint8Array): string {
   const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
   const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
-  // A CR alone is a line break too. Files that were joined with `cat` have a byte-order mark at each join.
-  const text = new TextDecoder(encoding)
-    .decode(bytes)
-    .replace(/\r(?!\n)/g, '\n')
-    .replaceAll('\n\ufeff', '\n');
+  return new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes).replace(/\r(?!\n)/g, '\n');
+}
+
+/** With no byte-order marks, and a line break at the end. Files that were joined with `cat` have a mark at each join. */
+function normalize(decoded: string): string {
+  const text = decoded.replace(/^\ufeff/, '').replaceAll('\n\ufeff', '\n');
   if (text === '' || text.endsWith('\n')) return text;
   return text + (text.includes('\r\n') ? '\r\n' : '\n');
 }
@@ -59,19 +61,19 @@ function linesOf(text: string, firstLine: number): (offset: number) => number {
   };
 }
 
-function fromYaml({ separator, text, line }: Section, fileName: string, budget: AliasBudget): SourceDocument {
+function fromYaml({ separator, text, line }: Section, fileName: string, budget: AliasBudget): InputDocument {
   try {
     const { tree, value } = readYaml(text, budget);
-    const lineAt = linesOf(tree.text, line);
+    const lineAt = linesOf(text, line);
     return { value, separator, text, tree, lineOf: (path) => lineAt(offsetInYaml(tree, path)) };
   } catch (error) {
-    if (!(error instanceof YamlFault)) throw error;
+    if (!(error instanceof YamlError)) throw error;
     const lastLine = Math.max(0, countLines(text) - 1);
     throw new InputError(`${fileName}:${line + Math.min(error.line, lastLine)}: ${error.message}`);
   }
 }
 
-function fromJson({ separator, text, line }: Section): SourceDocument | undefined {
+function fromJson({ separator, text, line }: Section): InputDocument | undefined {
   const value = readJson(text);
   if (value === undefined) return undefined;
   const [lineAt, offsetOf] = [linesOf(text, line), offsetsInJson(text)];
@@ -79,9 +81,9 @@ function fromJson({ separator, text, line }: Section): SourceDocument | undefine
 }
 
 /** Every document, empty ones too, one at a time. Throws an InputError of the form `file:line: cause`. */
-export function* eachDocument(bytes: Uint8Array, fileName: string): Generator<SourceDocument> {
+export function* eachDocument(bytes: Uint8Array, fileName: string): Generator<InputDocument> {
   const budget = { left: Math.min(100 * bytes.length, MAX_ALIASED) };
-  for (const section of sectionsOf(decode(bytes), fileName)) {
+  for (const section of sectionsOf(normalize(decode(bytes)), fileName)) {
     const objects = splitObjects(section.text);
     if (!objects) yield fromYaml(section, fileName, budget);
     let { line, separator } = section;
@@ -95,5 +97,5 @@ export function* eachDocument(bytes: Uint8Array, fileName: string): Generator<So
 }
 
 /** The documents that hold something. Throws an InputError of the form `file:line: cause`. */
-export const readDocuments = (bytes: Uint8Array, fileName: string): SourceDocument[] =>
+export const readDocuments = (bytes: Uint8Array, fileName: string): InputDocument[] =>
   [...eachDocument(bytes, fileName)].filter(({ value }) => value !== null);

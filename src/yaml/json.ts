@@ -8,14 +8,14 @@ function skipSpace(text: string, start: number): number {
   return at;
 }
 
-/** Calls `meet` with each bracket and comma outside strings, until the bracket at `start` closes; gives that offset. */
-function scan(text: string, start: number, meet: (at: number, depth: number) => void): number | undefined {
+/** Calls `onMark` with each bracket and comma outside strings, until the bracket at `start` closes; gives that offset. */
+function scan(text: string, start: number, onMark: (at: number, depth: number) => void): number | undefined {
   let depth = 0;
   for (let at = start; at < text.length; at++) {
     const mark = text[at];
     if (mark === '"') at = endOfQuoted(text, at) - 1;
-    else if (mark === '{' || mark === '[') meet(at, ++depth);
-    else if (mark === ',') meet(at, depth);
+    else if (mark === '{' || mark === '[') onMark(at, ++depth);
+    else if (mark === ',') onMark(at, depth);
     else if ((mark === '}' || mark === ']') && --depth === 0) return at + 1;
   }
   return undefined;
@@ -33,7 +33,7 @@ export function splitObjects(text: string): string[] | undefined {
   return objects.length > 0 ? objects : undefined;
 }
 
-/** The object, unless the YAML parser is needed: to name a fault, to take a comment, or to keep a long number. */
+/** The object, unless the YAML parser is needed: to report an error, to take a comment, or to keep a long number. */
 export function readJson(text: string): unknown {
   let deepest = 0;
   scan(text, 0, (_at, depth) => (deepest = Math.max(deepest, depth)));

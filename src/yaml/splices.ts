@@ -11,7 +11,7 @@ export interface Splice {
   text: string;
 }
 
-export interface Source {
+export interface StyledText {
   text: string;
   style: Style;
 }
@@ -60,7 +60,7 @@ function columnOf(text: string, node: Collection): number {
 }
 
 /** In brackets that have a line for each member, a line break and the members' indentation. */
-function flowNewline({ text, style }: Source, node: Collection): string {
+function flowNewline({ text, style }: StyledText, node: Collection): string {
   const opening = /^[[{][ \t]*\r?\n([ \t]*)/.exec(text.slice(node.range[0]));
   return opening ? style.newline + opening[1] : '';
 }
@@ -72,19 +72,19 @@ function flowMembers(members: object, newline: string): string[] {
 }
 
 /** Adds the members of a map or list after those of one that has some. */
-export function append(source: Source, node: Collection, members: object): Splice {
-  const { text, style } = source;
+export function append(input: StyledText, node: Collection, members: object): Splice {
+  const { text, style } = input;
   if (!node.flow) return insert(lineEnd(text, contentEnd(node)), toBlock(members, columnOf(text, node), style));
-  const newline = flowNewline(source, node);
+  const newline = flowNewline(input, node);
   const added = flowMembers(members, newline).map((member) => `,${newline || ' '}${member}`);
   return insert((lastOf(node) ?? node).range[1], added.join(''));
 }
 
 /** Adds items before those of a list that has some, and before the comment on its first. */
-export function prepend(source: Source, node: YAMLSeq.Parsed, items: unknown[]): Splice {
-  const { text, style } = source;
+export function prepend(input: StyledText, node: YAMLSeq.Parsed, items: unknown[]): Splice {
+  const { text, style } = input;
   if (node.flow) {
-    const newline = flowNewline(source, node);
+    const newline = flowNewline(input, node);
     const added = flowMembers(items, newline).map((item) => (newline ? `${newline}${item},` : `${item}, `));
     return insert(node.range[0] + 1, added.join(''));
   }
@@ -94,15 +94,15 @@ export function prepend(source: Source, node: YAMLSeq.Parsed, items: unknown[]):
 }
 
 /** Removes the lines of one pair of a block map. */
-export const removePair = ({ text }: Source, { key, value }: YamlPair): Splice => ({
+export const removePair = ({ text }: StyledText, { key, value }: YamlPair): Splice => ({
   start: lineStart(text, key.range[0]),
   end: lineEnd(text, contentEnd(value ?? key)),
   text: '',
 });
 
 /** Writes another value in the place of a node of `parent`. */
-export function replace(source: Source, node: ParsedNode, parent: Collection | undefined, value: unknown): Splice[] {
-  const { text, style } = source;
+export function replace(input: StyledText, node: ParsedNode, parent: Collection | undefined, value: unknown): Splice[] {
+  const { text, style } = input;
   const start = node.range[0];
   const end = start + text.slice(start, contentEnd(node)).trimEnd().length;
   // A value that was left out may have no space before it, and a comment straight after it.
@@ -112,7 +112,7 @@ export function replace(source: Source, node: ParsedNode, parent: Collection | u
   if (isCollection(node) && !node.flow) {
     return spaced(hasMembers(value) ? toBlock(value, columnOf(text, node), style).trim() : toJson(value));
   }
-  if (!parent || parent.flow) return spaced(toJson(value, parent ? flowNewline(source, parent) : ''));
+  if (!parent || parent.flow) return spaced(toJson(value, parent ? flowNewline(input, parent) : ''));
   if (!hasMembers(value)) return spaced(toInline(value));
   if (!isMap(parent)) return spaced(toBlock(value, start + lead.length - lineStart(text, start), style).trim());
 
@@ -124,7 +124,12 @@ export function replace(source: Source, node: ParsedNode, parent: Collection | u
 }
 
 /** Changes single words of a string where they stand, so that a script keeps its lines and its quotes. */
-export function replaceWords({ text }: Source, node: ParsedNode, before: string, after: string): Splice[] | undefined {
+export function replaceWords(
+  { text }: StyledText,
+  node: ParsedNode,
+  before: string,
+  after: string,
+): Splice[] | undefined {
   const [old, words] = [before.split(/([\w.-]+)/), after.split(/([\w.-]+)/)];
   if (!isScalar(node) || old.length !== words.length) return undefined;
   const written = text.slice(node.range[0], node.range[1]);

@@ -1,4 +1,4 @@
-// The text of one document in, its syntax tree out, or the cause of its fault in words that say what to do.
+// Parses one document. A syntax error gets a message that says what to do.
 import { Composer, type CST, type Document, isCollection, isScalar, Lexer, type ParsedNode, Parser, visit } from 'yaml';
 
 /** Room for the schema in a CustomResourceDefinition, and little enough for the stack. */
@@ -8,11 +8,11 @@ export const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
 /** The parser keeps about 200 bytes for each token, so this keeps a document within Node's default heap. */
 const MAX_TOKENS = 5_000_000;
 
-/** How much text may be parsed again to mend one document's indentation. */
+/** How much text may be parsed again to fix one document's indentation. */
 const MAX_REPARSED = 4_000_000;
 
-/** A fault in one document. `line` counts from 0. */
-export class YamlFault extends Error {
+/** An error in one document. `line` counts from 0. */
+export class YamlError extends Error {
   readonly line: number;
 
   constructor(text: string, offset: number, cause: string) {
@@ -27,7 +27,7 @@ export function countLines(text: string): number {
   return count;
 }
 
-/** The parser's own words mislead where the text is not YAML yet, or not YAML any more. */
+/** Text that is not YAML at all, for which the parser's own message misleads. */
 const USUAL_CAUSES: [RegExp, string][] = [
   [/^<{7} /m, 'an unresolved merge conflict; resolve it first'],
   [
@@ -53,18 +53,18 @@ const REWORDED: [RegExp, string][] = [
   ],
 ];
 
-/** The fault at an offset, or the likelier cause if the document shows one. */
-export function syntaxFault(text: string, offset: number, cause: string): YamlFault {
+/** The error at an offset, or the likelier cause if the document shows one. */
+export function syntaxError(text: string, offset: number, cause: string): YamlError {
   const lineStart = offset > 0 ? text.lastIndexOf('\n', offset - 1) + 1 : 0;
   // Further away, such a sign may be text in a block scalar, as in an alert's template.
   const nearStart = text.lastIndexOf('\n', text.slice(0, lineStart).trimEnd().length - 1) + 1;
   const near = text.slice(nearStart, lineStart) + text.slice(lineStart).split('\n', 2).join('\n');
   for (const [sign, usual] of USUAL_CAUSES) {
     const found = near.search(sign);
-    if (found >= 0) return new YamlFault(text, nearStart + found, usual);
+    if (found >= 0) return new YamlError(text, nearStart + found, usual);
   }
   const tabbed = /^ *\t/.test(text.slice(lineStart)) && !/^\s*\{/.test(text);
-  return new YamlFault(text, offset, tabbed ? 'a tab in the indentation; YAML takes only spaces there' : cause);
+  return new YamlError(text, offset, tabbed ? 'a tab in the indentation; YAML takes only spaces there' : cause);
 }
 
 function* tokensOf(text: string): Generator<CST.Token> {
@@ -72,25 +72,25 @@ function* tokensOf(text: string): Generator<CST.Token> {
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) yield token;
-    if (parser.stack.length > MAX_DEPTH + 2) throw new YamlFault(text, parser.offset, TOO_DEEP);
+    if (parser.stack.length > MAX_DEPTH + 2) throw new YamlError(text, parser.offset, TOO_DEEP);
     if (++count > MAX_TOKENS) {
-      throw new YamlFault(text, 0, 'this one document is too large as YAML; split it with "---", or give it as JSON');
+      throw new YamlError(text, 0, 'this one document is too large as YAML; split it with "---", or give it as JSON');
     }
   }
   yield* parser.end();
 }
 
-function parse(text: string): { document: Document.Parsed | undefined; fault: YamlFault | undefined } {
+function parse(text: string): { document: Document.Parsed | undefined; error: YamlError | undefined } {
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false });
   const [document, second] = composer.compose(tokensOf(text), true, text.length);
   // kubectl takes a comment straight after a quote or a bracket.
-  const error = document?.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
-  if (error) {
-    const cause = REWORDED.find(([words]) => words.test(error.message))?.[1] ?? error.message.replace(/: ".*/s, '');
-    return { document, fault: syntaxFault(text, error.pos[0], `not valid YAML or JSON: ${cause}`) };
+  const first = document?.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
+  if (first) {
+    const cause = REWORDED.find(([words]) => words.test(first.message))?.[1] ?? first.message.replace(/: ".*/s, '');
+    return { document, error: syntaxError(text, first.pos[0], `not valid YAML or JSON: ${cause}`) };
   }
   const dropped = 'kubectl would drop what follows "..."; start the next document with "---"';
-  return { document, fault: second?.contents ? new YamlFault(text, second.contents.range[0], dropped) : undefined };
+  return { document, error: second?.contents ? new YamlError(text, second.contents.range[0], dropped) : undefined };
 }
 
 /** The offset after the quote that closes the one at `start`. */
@@ -122,7 +122,7 @@ function endOfFlow(text: string, start: number): number {
  * so this indents the first one that the parser cut short. Lines keep their numbers.
  */
 function indentCutFlow(text: string, document: Document.Parsed): { text: string; start: number } | undefined {
-  let mended: { text: string; start: number } | undefined;
+  let indented: { text: string; start: number } | undefined;
   visit(document, (_key, node) => {
     const flow = isCollection(node) ? node.flow : isScalar(node) && node.type?.startsWith('QUOTE');
     if (!flow) return undefined;
@@ -131,10 +131,10 @@ function indentCutFlow(text: string, document: Document.Parsed): { text: string;
     if (end <= cut) return visit.SKIP;
     const indent = ' '.repeat(Math.min(start - text.lastIndexOf('\n', start), 80));
     const inner = text.slice(start, end).replaceAll('\n', `\n${indent}`);
-    if (end <= text.length) mended = { text: text.slice(0, start) + inner + text.slice(end), start };
+    if (end <= text.length) indented = { text: text.slice(0, start) + inner + text.slice(end), start };
     return visit.BREAK;
   });
-  return mended;
+  return indented;
 }
 
 /** kubectl refuses these too, so YAML that is printed again cannot hold a terminal's escape sequence. */
@@ -145,20 +145,44 @@ function checkCharacters(text: string): void {
   if (at < 0) return;
   const code = text.charCodeAt(at).toString(16).toUpperCase().padStart(4, '0');
   const advice = code === '0000' ? 'save the file as UTF-8 text' : 'remove it, or write it as an escape in "quotes"';
-  throw new YamlFault(text, at, `the control character U+${code} is not allowed; ${advice}`);
+  throw new YamlError(text, at, `the control character U+${code} is not allowed; ${advice}`);
 }
 
-/** The tree of one document, and the text that its offsets refer to. Throws a YamlFault. */
-export function parseTree(source: string): { text: string; root: ParsedNode | null } {
-  checkCharacters(source);
-  let { document, fault } = parse(source);
-  const firstFault = fault;
-  let mended = { text: source, start: -1 };
-  for (let reparsed = 0; fault; reparsed += mended.text.length) {
-    const next = document && indentCutFlow(mended.text, document);
-    if (!next || next.start <= mended.start || reparsed > MAX_REPARSED) throw firstFault;
-    mended = next;
-    ({ document, fault } = parse(mended.text));
+const lineStarts = (text: string): number[] => [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+
+/** Makes the ranges of a tree that was parsed from `indented` refer to `text`, whose lines have less indentation. */
+function restoreRanges(root: ParsedNode | null, indented: string, text: string): void {
+  const [from, to] = [lineStarts(indented), lineStarts(text)];
+  function restore(offset: number): number {
+    let [line, after] = [0, from.length];
+    while (after - line > 1) {
+      const middle = (line + after) >> 1;
+      if ((from[middle] ?? 0) <= offset) line = middle;
+      else after = middle;
+    }
+    const toLineEnd = (from[line + 1] ?? indented.length) - offset;
+    return Math.max(to[line] ?? 0, (to[line + 1] ?? text.length) - toLineEnd);
   }
-  return { text: mended.text, root: document?.contents ?? null };
+  visit(root, {
+    Node(_key, node) {
+      if (node.range) node.range = [restore(node.range[0]), restore(node.range[1]), restore(node.range[2])];
+    },
+  });
+}
+
+/** The syntax tree of one document. Throws a YamlError. */
+export function parseTree(text: string): ParsedNode | null {
+  checkCharacters(text);
+  let { document, error } = parse(text);
+  const firstError = error;
+  let indented = { text, start: -1 };
+  for (let reparsed = 0; error; reparsed += indented.text.length) {
+    const next = document && indentCutFlow(indented.text, document);
+    if (!next || next.start <= indented.start || reparsed > MAX_REPARSED) throw firstError;
+    indented = next;
+    ({ document, error } = parse(indented.text));
+  }
+  const root = document?.contents ?? null;
+  if (firstError) restoreRanges(root, indented.text, text);
+  return root;
 }

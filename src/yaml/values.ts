@@ -1,8 +1,8 @@
-// A syntax tree's meaning to kubectl: aliases copied, merge keys merged, and of repeated keys the last.
+// A syntax tree's value, as kubectl reads it: aliases are copied, merge keys are merged, and a repeated key's last wins.
 import { type Alias, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, type Scalar } from 'yaml';
 import { isRecord } from '../base/shape.ts';
 import { readPlain, readTagged, type ScalarValue } from './scalars.ts';
-import { MAX_DEPTH, parseTree, syntaxFault, TOO_DEEP, YamlFault } from './syntax.ts';
+import { MAX_DEPTH, parseTree, syntaxError, TOO_DEEP, YamlError } from './syntax.ts';
 
 export type YamlPair = Pair<ParsedNode, ParsedNode | null>;
 
@@ -19,7 +19,7 @@ export interface AliasBudget {
   left: number;
 }
 
-interface Reading extends YamlTree {
+interface ReadState extends YamlTree {
   targets: Map<Alias, ParsedNode>;
   anchors: Map<string, ParsedNode>;
   budget: AliasBudget;
@@ -27,8 +27,8 @@ interface Reading extends YamlTree {
   copying: Alias.Parsed | undefined;
 }
 
-const faultAt = ({ text }: YamlTree, node: ParsedNode, cause: string): YamlFault =>
-  new YamlFault(text, node.range[0], cause);
+const errorAt = ({ text }: YamlTree, node: ParsedNode, cause: string): YamlError =>
+  new YamlError(text, node.range[0], cause);
 
 export const isMergeKey = (key: ParsedNode): boolean =>
   isScalar(key) && key.source === '<<' && (key.tag ? key.tag.endsWith(':merge') : key.type === 'PLAIN');
@@ -43,9 +43,9 @@ function readScalar(tree: YamlTree, node: Scalar.Parsed): ScalarValue {
   const { source, tag } = node;
   if (!tag && node.type !== 'PLAIN') return source;
   const value = tag ? readTagged(tag, source) : readPlain(source);
-  if (value === undefined) throw faultAt(tree, node, 'the value does not fit its tag');
+  if (value === undefined) throw errorAt(tree, node, 'the value does not fit its tag');
   if (typeof value === 'number' && !Number.isFinite(value)) {
-    throw faultAt(tree, node, `Kubernetes has no number ${source}; put it in quotes`);
+    throw errorAt(tree, node, `Kubernetes has no number ${source}; put it in quotes`);
   }
   return value;
 }
@@ -53,60 +53,59 @@ function readScalar(tree: YamlTree, node: Scalar.Parsed): ScalarValue {
 /** A key as text: `on` gives "true", and `010` gives "8". */
 export function keyOf(tree: YamlTree, key: ParsedNode): string {
   const node = isAlias(key) ? tree.targets.get(key) : key;
-  if (!isScalar(node)) throw syntaxFault(tree.text, key.range[0], 'a key must be text, not a list or a map');
+  if (!isScalar(node)) throw syntaxError(tree.text, key.range[0], 'a key must be text, not a list or a map');
   const value = readScalar(tree, node);
-  if (value === null) throw faultAt(tree, key, 'a key is empty or null; name it, or put it in quotes');
+  if (value === null) throw errorAt(tree, key, 'a key is empty or null; name it, or put it in quotes');
   if (node.type === 'PLAIN' && node.source.startsWith('\xa0')) {
-    throw faultAt(tree, key, 'a no-break space (U+00A0) in the indentation; replace it with a plain space');
+    throw errorAt(tree, key, 'a no-break space (U+00A0) in the indentation; replace it with a plain space');
   }
   return String(value);
 }
 
-function readAlias(reading: Reading, alias: Alias.Parsed, depth: number): unknown {
-  const target = reading.targets.get(alias) ?? reading.anchors.get(alias.source);
+function readAlias(state: ReadState, alias: Alias.Parsed, depth: number): unknown {
+  const target = state.targets.get(alias) ?? state.anchors.get(alias.source);
   // The name is not repeated: it may be a password that starts with `*`.
   if (!target)
-    throw faultAt(reading, alias, 'this alias (*) has no anchor above it in its document; if it is text, quote it');
-  if (target.range[1] > alias.range[0]) throw faultAt(reading, alias, 'this alias is inside its own anchor');
-  reading.targets.set(alias, target);
-  return read(reading.copying ? reading : { ...reading, copying: alias }, target, depth);
+    throw errorAt(state, alias, 'this alias (*) has no anchor above it in its document; if it is text, quote it');
+  if (target.range[1] > alias.range[0]) throw errorAt(state, alias, 'this alias is inside its own anchor');
+  state.targets.set(alias, target);
+  return read(state.copying ? state : { ...state, copying: alias }, target, depth);
 }
 
-function readMap(reading: Reading, pairs: YamlPair[], depth: number): Record<string, unknown> {
+function readMap(state: ReadState, pairs: YamlPair[], depth: number): Record<string, unknown> {
   const record: Record<string, unknown> = {};
   for (const { key, value: node } of pairs) {
-    if (reading.copying || key.anchor || isAlias(key)) read(reading, key, depth);
+    if (state.copying || key.anchor || isAlias(key)) read(state, key, depth);
     if (!isMergeKey(key)) {
-      setMember(record, keyOf(reading, key), read(reading, node, depth));
+      setMember(record, keyOf(state, key), read(state, node, depth));
       continue;
     }
     // In a list the first map wins. Unlike in the YAML standard, a merge also overrides the keys above it.
-    for (const source of [read(reading, node, depth)].flat().reverse()) {
-      if (!isRecord(source)) throw faultAt(reading, key, '"<<" takes a map, or a list of maps');
+    for (const source of [read(state, node, depth)].flat().reverse()) {
+      if (!isRecord(source)) throw errorAt(state, key, '"<<" takes a map, or a list of maps');
       for (const [name, value] of Object.entries(source)) setMember(record, name, value);
     }
   }
   return record;
 }
 
-function read(reading: Reading, node: ParsedNode | null, depth: number): unknown {
+function read(state: ReadState, node: ParsedNode | null, depth: number): unknown {
   if (!node) return null;
-  if (depth > MAX_DEPTH) throw faultAt(reading, reading.copying ?? node, TOO_DEEP);
-  if (reading.copying) {
-    reading.budget.left -= 8 + (isScalar(node) ? node.source.length : 0);
-    if (reading.budget.left < 0)
-      throw faultAt(reading, reading.copying, 'aliases expand to far more than the file holds');
-  } else if (node.anchor) reading.anchors.set(node.anchor, node);
+  if (depth > MAX_DEPTH) throw errorAt(state, state.copying ?? node, TOO_DEEP);
+  if (state.copying) {
+    state.budget.left -= 8 + (isScalar(node) ? node.source.length : 0);
+    if (state.budget.left < 0) throw errorAt(state, state.copying, 'aliases expand to far more than the file holds');
+  } else if (node.anchor) state.anchors.set(node.anchor, node);
 
-  if (isScalar(node)) return readScalar(reading, node);
-  if (isAlias(node)) return readAlias(reading, node, depth);
-  if (isMap(node)) return readMap(reading, node.items, depth + 1);
-  return node.items.map((item) => read(reading, item, depth + 1));
+  if (isScalar(node)) return readScalar(state, node);
+  if (isAlias(node)) return readAlias(state, node, depth);
+  if (isMap(node)) return readMap(state, node.items, depth + 1);
+  return node.items.map((item) => read(state, item, depth + 1));
 }
 
-/** One document's tree and value. Throws a YamlFault. */
-export function readYaml(source: string, budget: AliasBudget): { tree: YamlTree; value: unknown } {
-  const tree = { ...parseTree(source), targets: new Map<Alias, ParsedNode>() };
+/** One document's tree and value. Throws a YamlError. */
+export function readYaml(text: string, budget: AliasBudget): { tree: YamlTree; value: unknown } {
+  const tree = { text, root: parseTree(text), targets: new Map<Alias, ParsedNode>() };
   return { tree, value: read({ ...tree, anchors: new Map(), budget, copying: undefined }, tree.root, 0) };
 }
 
@@ -115,7 +114,7 @@ export const valueAt = (tree: YamlTree, node: ParsedNode | null): unknown =>
   read(
     {
       ...tree,
-      targets: tree.targets as Reading['targets'],
+      targets: tree.targets as ReadState['targets'],
       anchors: new Map(),
       budget: { left: Infinity },
       copying: undefined,

@@ -76,7 +76,7 @@ describe('YAML', () => {
     expect(run(WIRED).text).toBe(WIRED);
   });
 
-  test('means what the JSON does, keeps a comment and is settled, for any pod in any style', () => {
+  test('means what the JSON does, keeps a comment and is not changed by a second preview, for any pod in any style', () => {
     const config = 'dns: {qualifyNames: true, options: [rotate]}';
     const styles = fc.record({
       indent: fc.constantFrom(2, 4),
@@ -156,7 +156,7 @@ describe('JSON', () => {
 
   test('of nothing is an empty List, with a note', () => {
     expect(json('apiVersion: v1\nkind: List\nitems:\n')).toEqual({ apiVersion: 'v1', kind: 'List', items: [] });
-    expect(run('').remarks).toEqual(['podwire: the input holds no objects']);
+    expect(run('').messages).toEqual(['podwire: the input holds no objects']);
   });
 
   test('keeps a long number whole', () => {
@@ -200,15 +200,18 @@ describe('a diff', () => {
   });
 });
 
-describe('remarks', () => {
+describe('messages', () => {
   test("a manifest's own namespace wins, and an unknown one is left out and said once", () => {
     const texts = [DEPLOYMENT, DEPLOYMENT, JSON.stringify(pod({ namespace: 'own' }))];
-    const { text, remarks, warnings } = run(texts, { output: 'json', namespace: undefined });
+    const { text, messages, warnings } = run(texts, { output: 'json', namespace: undefined });
     const [unknown, , own] = JSON.parse(text).items;
     expect(unknown.spec.template.spec.dnsConfig.searches).toEqual(['svc.cluster.local', 'cluster.local']);
     expect(own.spec.dnsConfig.searches[0]).toBe('own.svc.cluster.local');
     expect(json(texts[2]).spec.dnsConfig.searches[0]).toBe('own.svc.cluster.local');
-    expect({ remarks, warnings }).toEqual({ remarks: [expect.stringContaining('no namespace is known')], warnings: 0 });
+    expect({ messages, warnings }).toEqual({
+      messages: [expect.stringContaining('no namespace is known')],
+      warnings: 0,
+    });
   });
 
   test('--explain gives each decision with its source, and the entries of a registry', () => {
@@ -216,20 +219,20 @@ describe('remarks', () => {
       { annotations: { 'service.podwire.io/80-name': 'nginx' } },
       { ports: [{ containerPort: 80 }] },
     );
-    const { remarks } = run(`${SERVICE}---\n${JSON.stringify(described)}`, { explain: true });
-    expect(remarks.slice(0, 4)).toEqual([
+    const { messages } = run(`${SERVICE}---\n${JSON.stringify(described)}`, { explain: true });
+    expect(messages.slice(0, 4)).toEqual([
       'app.yaml:2: Service/web',
       expect.stringContaining('passed through'),
       'app.yaml:6: Pod/p',
       '  identity: added: POD_IP (from the configuration)',
     ]);
-    expect(remarks.at(-1)).toMatch(/^ {2}register: nginx at the pod's address, port 80/);
+    expect(messages.at(-1)).toMatch(/^ {2}register: nginx at the pod's address, port 80/);
   });
 
   test('under mode: observe nothing changes, and it says why', () => {
-    const { text, remarks } = run(DEPLOYMENT, { config: 'mode: observe' });
+    const { text, messages } = run(DEPLOYMENT, { config: 'mode: observe' });
     expect(text).toBe(DEPLOYMENT);
-    expect(remarks.at(-1)).toContain('mode: observe');
+    expect(messages.at(-1)).toContain('mode: observe');
   });
 
   test.each([
@@ -239,9 +242,9 @@ describe('remarks', () => {
     ['apps/v1', 'example.com/v1', 0],
   ])('with %s written as %s a workload passes through, with %i warning', (right, wrong, count) => {
     const source = DEPLOYMENT.replace(right, wrong);
-    const { text, remarks } = run(source);
+    const { text, messages } = run(source);
     expect(text).toBe(source);
-    expect(remarks).toEqual(
+    expect(messages).toEqual(
       Array(count).fill(expect.stringContaining('write apiVersion: apps/v1 and kind: Deployment')),
     );
   });
@@ -255,12 +258,12 @@ describe('remarks', () => {
     (output) => {
       const evil = '\x1b[2J\x9b2J\u202e\r';
       const annotations = { 'service.podwire.io/name': evil, 'podwire.io/ndots': evil, [`podwire.io/${evil}`]: '' };
-      const { text, remarks } = run(JSON.stringify(pod({ name: evil, annotations })).replaceAll('\x9b', '\\u009b'), {
+      const { text, messages } = run(JSON.stringify(pod({ name: evil, annotations })).replaceAll('\x9b', '\\u009b'), {
         output,
         explain: true,
       });
       expect(text).toContain('\\u001b');
-      expect((text + remarks.join('\n')).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cf}]/u);
+      expect((text + messages.join('\n')).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cf}]/u);
     },
   );
 });

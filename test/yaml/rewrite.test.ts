@@ -74,6 +74,12 @@ test.each([
     (v) => v.b.x.push(2),
     'a: &c\n  x: [1]\nb:\n  <<: *c\n  x:\n  - 1\n  - 2\n',
   ],
+  [
+    "brackets that go on at the key's own indentation stay there",
+    'a:\n  b: [\n  "x",\n  "db.svc"\n  ]\n  c: "one\n  two"\n',
+    (v) => v.a.b.splice(1, 1, 'db.svc.local', 'z') && (v.a.d = 1),
+    'a:\n  b: [\n  "x",\n  "db.svc.local",\n  "z"\n  ]\n  c: "one\n  two"\n  d: 1\n',
+  ],
   ['a tag in the way costs the layout, never the meaning', 'a: !!null ~ # c\n', (v) => (v.a = false), 'a: false\n'],
 ])('%s', (_name, text, edit, expected) => {
   expect(edited(text, edit).text).toBe(expected);
@@ -145,10 +151,10 @@ function someDocument(pick) {
 }
 
 /** The kinds of change that a patch makes, anywhere in a value. */
-function disturb(pick, parent) {
+function editAtRandom(pick, parent) {
   const fresh = () => pick([pick(TRAPS), false, { name: pick(TRAPS), from: { path: 'x' } }, [pick(TRAPS)]]);
   for (const [key, value] of Object.entries(parent)) {
-    if (value && typeof value === 'object') disturb(pick, value);
+    if (value && typeof value === 'object') editAtRandom(pick, value);
     else if (pick([0, 0, 0, 1])) parent[key] = typeof value === 'string' ? value.replace('svc', 'svc.local') : fresh();
   }
   const action = pick(['first', 'last', 'remove', '', '', '', '', '']);
@@ -161,11 +167,11 @@ test('any change to any document means what it should, keeps its layout, and sho
   const property = fc.property(fc.noShrink(fc.noBias(fc.gen())), (draw) => {
     const pick = (choices) => choices[draw(fc.nat, choices.length - 1)];
     const before = `# head\n${someDocument(pick)}`;
-    const { after, splices, text } = edited(before, (value) => disturb(pick, value));
+    const { after, splices, text } = edited(before, (value) => editAtRandom(pick, value));
     expect({ before, value: read(text).value }).toEqual({ before, value: after });
     expect(text).toMatch(/^# head/);
     const diff = [...unifiedDiff('app.yaml', before, splices)].join('');
-    expect(applyPatch(before.replaceAll('\r', ''), diff)).toBe(text.replaceAll('\r', ''));
+    expect(applyPatch(before, diff, { autoConvertLineEndings: false })).toBe(text);
   });
   // The seed is fixed: about one draw in a thousand removes a key in a way that does cost the layout.
   fc.assert(property, { seed: 1, numRuns: 1000 });
