@@ -3,7 +3,9 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/cluster/**'],
+    exclude: ['test/cluster/**', 'test/release/**'],
+    // Vitest leaves one core unused by default, but these tests often wait for a child process.
+    maxWorkers: '100%',
     globalSetup: 'test/support/build.ts',
     // A limit for a test that hangs, wide enough for a busy machine. No test asserts speed.
     testTimeout: 60_000,

@@ -1,25 +1,39 @@
-// `npm run bench [ROUNDS]`: the built product, with its default logging, metrics and guards and with self-managed
-// certificates, beside the floor. The two take turns, so that a change in the machine's speed hits both.
+// The built product, with its default logging, metrics and guards and with self-managed certificates, beside the floor
+// or the last release. The two take turns, so that a change in the machine's speed hits both.
+// Usage: npm run bench -- [ROUNDS] [--release] [--lookups]
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { buildRelease, NO_HISTORY } from '../test/release/build.js';
 import { stubCluster } from './support/cluster.js';
 import { load, reviewFile } from './support/load.js';
 import { MACHINE, startFloor, startPodwire } from './support/servers.js';
 import { median } from './support/timing.js';
 
-const ROUNDS = Number(process.argv[2] ?? 15);
+const options = { release: { type: 'boolean' }, lookups: { type: 'boolean' } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const ROUNDS = Number(positionals[0] ?? 15);
 /** The compiler shares the one core, and takes several seconds to finish. */
 const WARM_UP_S = 8;
 
-const flags = await stubCluster();
-const starters = [startFloor, () => startPodwire(flags)];
+const release = values.release && buildRelease();
+if (values.release && !release) throw new Error(NO_HISTORY);
+
+// The reviews are of pods in this namespace, and have no ConfigMap of their own.
+const shop = { metadata: { name: 'shop', resourceVersion: '1', labels: { 'podwire.io/inject': 'enabled' } } };
+const flags = await stubCluster({ '/api/v1/namespaces': [JSON.stringify(shop)] });
+const starters = [
+  release ? () => startPodwire(flags, join(release, 'dist/main.js')) : startFloor,
+  () => startPodwire(values.lookups ? [...flags, '--lookups'] : flags),
+];
 const rows = {};
 
-/** `rounds` holds a [floor, podwire] pair for each round. */
+/** `rounds` holds a [baseline, podwire] pair for each round. */
 function report(name, rounds) {
-  const [floor, podwire] = [0, 1].map((side) => median(rounds.map((pair) => pair[side])));
+  const [baseline, podwire] = [0, 1].map((side) => median(rounds.map((pair) => pair[side])));
   const ratios = rounds.map(([a, b]) => b / a);
   const rounded = (value, digits) => Number(value.toFixed(digits));
   rows[name] = {
-    floor: rounded(floor, 1),
+    [release ? 'release' : 'floor']: rounded(baseline, 1),
     podwire: rounded(podwire, 1),
     ratio: rounded(median(ratios), 2),
     least: rounded(Math.min(...ratios), 2),
@@ -52,7 +66,9 @@ for (const size of ['small', 'large']) {
   );
 }
 report('peak memory, MiB', [servers.map((server) => server.peakMiB())]);
+const lookups = await servers[1].metric('podwire_lookups_total');
 for (const server of servers) await server.stop();
+if (lookups > 0) throw new Error(`podwire made ${lookups} look-ups for pods that need none`);
 
 console.log(`${MACHINE}; the median of ${ROUNDS} rounds`);
 console.table(rows);

@@ -1,5 +1,4 @@
-// Bundles src/ into dist/. The bundle carries its libraries, so an install needs none, and what `overrides` pins
-// (undici 7, without which the cluster client does not load on Node.js 20) holds wherever podwire is installed.
+// Bundles src/ into dist/. The bundle carries its libraries, so an install needs none.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';

@@ -52,7 +52,11 @@ async function start(args) {
           sum + Number.parseInt(readFileSync(`/proc/${child.pid}/task/${task}/schedstat`, 'utf8'), 10) / 1000,
         0,
       ),
-    metric: async (name) => Number(new RegExp(`^${name} (.*)$`, 'm').exec(await (await ops('/metrics')).text())?.[1]),
+    /** The sum of the metric's series. */
+    async metric(name) {
+      const series = (await (await ops('/metrics')).text()).matchAll(new RegExp(`^${name}(?:{.*})? (.*)$`, 'gm'));
+      return [...series].reduce((sum, [, value]) => sum + Number(value), 0);
+    },
     async stop() {
       child.kill('SIGINT');
       await once(child, 'exit');
@@ -63,5 +67,5 @@ async function start(args) {
 
 export const startFloor = () => start([join(import.meta.dirname, 'floor.js'), files.certFile, files.keyFile]);
 
-export const startPodwire = (flags) =>
-  start([join(import.meta.dirname, '../../dist/main.js'), 'serve', '--port', '0', '--ops-port', '0', ...flags]);
+export const startPodwire = (flags, main = join(import.meta.dirname, '../../dist/main.js')) =>
+  start([main, 'serve', '--port', '0', '--ops-port', '0', ...flags]);

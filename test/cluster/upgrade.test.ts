@@ -1,0 +1,109 @@
+// From the last release to today's chart and image. test/release has the comparisons that need no cluster.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import { described } from '../registrar/objects.ts';
+import { NO_HISTORY } from '../release/build.js';
+import {
+  api,
+  apply,
+  CHART,
+  imageValues,
+  kubectl,
+  namespace,
+  output,
+  settled,
+  uninstall,
+  until,
+  webhookPods,
+} from './lab.ts';
+import { CONSUL, consul, emptyConsul, expectInstances, NGINX, paperPod, pathOf, registrarPods } from './registering.ts';
+import { steadyStream } from './stream.ts';
+
+const RELEASED_CHART = join(process.env.RELEASE_FOLDER, 'manifests/chart');
+const [repository, tag] = process.env.RELEASE_IMAGE.split(':');
+
+beforeEach(({ skip }) => skip(!process.env.RELEASE_FOLDER, NO_HISTORY));
+
+const helm = (args, values) => output('helm', [...args, '-n', 'podwire', '--values', '-'], JSON.stringify(values));
+
+async function render(chart, values) {
+  const text = await helm(['template', 'podwire', chart], values);
+  const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
+  return {
+    names: objects.map(({ kind, metadata }) => `${kind}/${metadata.name}`),
+    // Kubernetes refuses a change to a workload's selector.
+    selectors: objects.flatMap(({ spec }) => (spec?.template ? [spec.selector] : [])),
+    entries: objects.flatMap(({ webhooks }) => webhooks ?? []),
+  };
+}
+
+const ON = { enabled: true };
+
+test.for([
+  {},
+  { failurePolicy: 'Ignore', timeoutSeconds: 9, excludeNamespaces: ['vault'], webhookConfigurationName: 'zz' },
+  { config: { nodeFacts: ON }, bind: { failurePolicy: 'Fail' }, check: { enabled: false }, hostNetwork: true },
+  { certificates: { mode: 'cert-manager' }, autoscaling: ON, register: { url: 'consul://127.0.0.1:8500' } },
+  { networkPolicy: ON, serviceMonitor: ON, prometheusRule: ON, register: { url: 'cloudmap://shop.internal' } },
+])("a copy of the release's values.yaml with %j keeps its objects and its webhook entries", async (changes) => {
+  const values = parse(readFileSync(join(RELEASED_CHART, 'values.yaml'), 'utf8'));
+  for (const [key, value] of Object.entries(changes)) {
+    values[key] = value.constructor === Object ? { ...values[key], ...value } : value;
+  }
+  const [released, today] = await Promise.all([render(RELEASED_CHART, values), render(CHART, values)]);
+  expect(today.names).toEqual(expect.arrayContaining(released.names));
+  expect(today.selectors).toEqual(released.selectors);
+  for (const entry of released.entries) expect(today.entries.find(({ name }) => name === entry.name)).toEqual(entry);
+});
+
+async function rolledOut() {
+  await settled();
+  await kubectl('rollout', 'status', 'deployment/podwire-register', '-n', 'podwire', '--timeout', '120s');
+  await until('one registrar', async () => (await registrarPods()).length === 1);
+}
+
+async function stored() {
+  const { metadata, data } = await api.get('/api/v1/namespaces/podwire/secrets/podwire-certificates');
+  // With Raft's indexes, so a write of the same entry shows too.
+  const entries = await Promise.all(['nginx', 'edge'].map((name) => consul.call('GET', `health/service/${name}`)));
+  return { secret: { uid: metadata.uid, data }, entries };
+}
+
+test('helm upgrade refuses no pod, and takes over the Secret and the Consul entries unchanged', async () => {
+  await uninstall();
+  onTestFinished(async () => {
+    await uninstall();
+    await kubectl('delete', 'lease', 'podwire-register-consul-catalog', '-n', 'podwire', '--ignore-not-found');
+    await emptyConsul();
+  });
+  const register = { url: `consul-catalog://${CONSUL}`, replicas: 1 };
+  await helm(['install', 'podwire', RELEASED_CHART, '--create-namespace'], { image: { repository, tag }, register });
+  await rolledOut();
+
+  const shop = await namespace();
+  await paperPod(shop, NGINX, '10.0.0.1');
+  const leaving = await paperPod(shop, { name: 'leaving' }, '10.0.0.2');
+  const metadata = { namespace: shop, name: 'edge', annotations: described({ name: 'edge' }) };
+  await apply({ apiVersion: 'v1', kind: 'Service', metadata, spec: { type: 'LoadBalancer', ports: [{ port: 443 }] } });
+  const status = { loadBalancer: { ingress: [{ ip: '192.0.2.7' }] } };
+  await api.patch(`/api/v1/namespaces/${shop}/services/edge/status`, { status });
+  await expectInstances('nginx', ['10.0.0.1 up']);
+  await expectInstances('leaving', ['10.0.0.2 up']);
+  await expectInstances('edge', ['192.0.2.7 up']);
+  const before = await stored();
+
+  // --reuse-values keeps the release's defaults too, so today's templates get no value that is new.
+  const stream = steadyStream(shop);
+  await helm(['upgrade', 'podwire', CHART, '--reuse-values'], { image: imageValues });
+  await rolledOut();
+  expect(await stream.stop()).toEqual([]);
+  const images = [...(await webhookPods()), ...(await registrarPods())].map(({ spec }) => spec.containers[0].image);
+  expect(new Set(images)).toEqual(new Set([process.env.LAB_IMAGE]));
+
+  // Today's registrar has compared every entry by the time that it removes one of the release's.
+  await api.delete(pathOf(leaving));
+  await expectInstances('leaving', []);
+  expect(await stored()).toEqual(before);
+});
