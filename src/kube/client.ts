@@ -1,25 +1,12 @@
 // Plain JSON calls to the API server. The library's typed models drop fields that they do not know, and cost more to
 // load than the rest of podwire, so only its KubeConfig is used.
-import type { IncomingMessage } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../base/errors.ts';
-import { isRecord } from '../base/shape.ts';
-import { clip } from '../base/text.ts';
+import { hasStatus, KubeError } from './errors.ts';
 import type { ClusterFlags } from './kubeconfig.ts';
-import { type Call, createTransport, type Transport } from './transport.ts';
+import { type CallOptions, createRequester, type Query, type Request, type Requester, readText } from './request.ts';
+import { createTransport } from './transport.ts';
 
-export type { ClusterFlags };
-export type Query = Record<string, string | number | boolean | undefined>;
-
-export interface CallOptions {
-  query?: Query | undefined;
-  accept?: string | undefined;
-  signal?: AbortSignal | undefined;
-  /** For the whole call, or for each page of a list. 30 s unless given. */
-  timeoutMs?: number | undefined;
-  /** Gets each `Warning` of the answer. */
-  onWarning?: (text: string) => void;
-}
+export type { CallOptions, ClusterFlags, Query };
+export { hasStatus, KubeError };
 
 export interface Page<T> {
   items: T[];
@@ -51,19 +38,6 @@ export interface KubeClient {
   stream<T>(path: string, options?: CallOptions & { onOpen?: () => void }): AsyncIterable<T>;
 }
 
-export class KubeError extends Error {
-  /** The HTTP status, or 0 when no whole answer came. */
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
-
-export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
-  error instanceof KubeError && statuses.includes(error.status);
-
 /** A template tag that keeps each name one segment: path`/api/v1/namespaces/${namespace}/pods`. */
 export function path(parts: TemplateStringsArray, ...names: string[]): string {
   const bad = names.find((name) => /^\.{0,2}$/.test(name));
@@ -74,36 +48,14 @@ export function path(parts: TemplateStringsArray, ...names: string[]): string {
 /** Finds the cluster as kubectl does, and makes no call yet. Throws an InputError when there is none. */
 export async function connect(flags: ClusterFlags = {}, env = process.env): Promise<KubeClient> {
   const { loadKubeconfig } = await import('./kubeconfig.ts');
-  const config = loadKubeconfig(flags, env);
-  const server = config.getCurrentCluster()?.server ?? '';
-  const namespace = config.contexts[0]?.namespace?.trim() || 'default';
-  const transport = createTransport(config, () => loadKubeconfig(flags, env));
-  return { server, namespace, ...createCalls(server, transport) };
+  const kubeconfig = loadKubeconfig(flags, env);
+  const server = kubeconfig.config.getCurrentCluster()?.server ?? '';
+  const namespace = kubeconfig.config.contexts[0]?.namespace?.trim() || 'default';
+  const transport = createTransport(kubeconfig, () => loadKubeconfig(flags, env));
+  return { server, namespace, ...createCalls(server, createRequester(server, transport)) };
 }
 
-type Request = CallOptions & { method?: string; body?: unknown; contentType?: string; onOpen?: () => void };
-
-function createCalls(server: string, transport: Transport): Omit<KubeClient, 'server' | 'namespace'> {
-  async function* chunks(path: string, request: Request): AsyncGenerator<Buffer> {
-    const { timeoutMs = 30_000, signal } = request;
-    const limit = new AbortController();
-    const cancel = (): void => limit.abort(new Error('the call was cancelled'));
-    const timer = setTimeout(() => limit.abort(new Error(`timed out after ${timeoutMs / 1000} s`)), timeoutMs);
-    if (signal?.aborted) cancel();
-    signal?.addEventListener('abort', cancel);
-    try {
-      const response = await accepted(transport, path, request, limit.signal);
-      request.onOpen?.();
-      yield* response as AsyncIterable<Buffer>;
-    } catch (error) {
-      if (error instanceof KubeError) throw error;
-      throw new KubeError(0, `no answer from ${server}: ${causeOf(limit.signal.reason ?? error)}`);
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', cancel);
-    }
-  }
-
+function createCalls(server: string, chunks: Requester): Omit<KubeClient, 'server' | 'namespace'> {
   function parse<T>(text: string): T {
     try {
       return JSON.parse(text) as T;
@@ -140,63 +92,9 @@ function createCalls(server: string, transport: Transport): Omit<KubeClient, 'se
       } while (next);
     },
     async *stream<T>(path: string, options: Request = {}) {
-      for await (const line of lines(chunks(path, options))) yield parse<T>(line);
+      for await (const line of lines(chunks(path, { ...options, isStream: true }))) yield parse<T>(line);
     },
   };
-}
-
-/** A 2xx answer. An API server that sheds load says when to come back, and has not acted on the request. */
-async function accepted(
-  send: Transport,
-  path: string,
-  request: Request,
-  signal: AbortSignal,
-): Promise<IncomingMessage> {
-  for (let attempt = 1; ; attempt++) {
-    const response = await send({ ...encode(path, request), signal });
-    const status = response.statusCode ?? 0;
-    for (const warning of response.headersDistinct.warning ?? []) request.onWarning?.(warningText(warning));
-    if (status >= 200 && status < 300) return response;
-    const message = statusMessage(await readText(response)) || `HTTP ${status}`;
-    const seconds = Number(response.headers['retry-after']);
-    if (status !== 429 || attempt === 4 || !(seconds <= 10)) throw new KubeError(status, message);
-    await sleep(seconds * 1000, undefined, { signal });
-  }
-}
-
-function encode(path: string, request: Request): Omit<Call, 'signal'> {
-  const { method = 'GET', accept = 'application/json', contentType = 'application/json' } = request;
-  const body = request.body === undefined ? undefined : JSON.stringify(request.body);
-  const headers = { accept, ...(body && { 'content-type': contentType }) };
-  return { method, path: path + queryString(request.query), headers, body };
-}
-
-function queryString(query: Query = {}): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined);
-  return given.length ? `?${given.map(([key, value]) => `${key}=${encodeURIComponent(String(value))}`).join('&')}` : '';
-}
-
-/** `299 - "text"`, whose UTF-8 Node.js has read as Latin-1. */
-const warningText = (header: string): string =>
-  Buffer.from(header.replace(/^\d+ \S+ "(.*)"$/, '$1').replace(/\\(.)/g, '$1'), 'latin1').toString();
-
-function statusMessage(body: string): string {
-  try {
-    const status: unknown = JSON.parse(body);
-    if (isRecord(status) && typeof status.message === 'string') return clip(status.message, 2000);
-  } catch {
-    // A proxy in between may answer in plain text.
-  }
-  return clip(body.trim(), 200);
-}
-
-/** A name with several addresses fails with an AggregateError, whose own message is empty. */
-const causeOf = (error: unknown): string => messageOf(error instanceof AggregateError ? error.errors[0] : error);
-
-async function readText(chunks: AsyncIterable<Buffer>): Promise<string> {
-  const parts: Buffer[] = [];
-  for await (const chunk of chunks) parts.push(chunk);
-  return Buffer.concat(parts).toString();
 }
 
 async function* lines(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {

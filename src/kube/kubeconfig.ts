@@ -8,6 +8,7 @@ import { parse } from 'yaml';
 import { InputError, messageOf } from '../base/errors.ts';
 import { isRecord } from '../base/shape.ts';
 import { nearest, quote } from '../base/text.ts';
+import { asExecConfig, type ExecPlugin, execPlugin } from './exec-plugin.ts';
 import { proxyFor } from './proxy.ts';
 
 export interface ClusterFlags {
@@ -15,18 +16,27 @@ export interface ClusterFlags {
   context?: string | undefined;
 }
 
+export interface Kubeconfig {
+  /** Its current context has a cluster and a user. */
+  config: KubeConfig;
+  plugin: ExecPlugin | undefined;
+  /** The `Impersonate-*` headers. */
+  impersonation: Record<string, string[]>;
+}
+
 type Fields = Record<string, unknown>;
 type KubeconfigFile = { folder: string; content: Fields };
+type SelectedContext = { name: string; context: Fields; cluster: Fields; user: Fields };
 
 const TOKEN_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
 
-/** A KubeConfig whose current context has a cluster and a user. */
-export function loadKubeconfig(flags: ClusterFlags, env: NodeJS.ProcessEnv): KubeConfig {
+export function loadKubeconfig(flags: ClusterFlags, env: NodeJS.ProcessEnv): Kubeconfig {
   const config = new KubeConfig();
   const files = filesFor(flags, env).map(readFile);
   const context = flags.context ?? files.map(({ content }) => content['current-context']).find(Boolean);
-  if (typeof context === 'string') config.loadFromString(JSON.stringify(select(files, context)));
+  const selected = typeof context === 'string' ? select(files, context) : undefined;
+  if (selected) config.loadFromString(JSON.stringify(forLibrary(selected)));
   else if (env.KUBERNETES_SERVICE_HOST && existsSync(TOKEN_FILE)) config.loadFromCluster();
   else throw new InputError('no cluster is configured: set KUBECONFIG, or give --kubeconfig or --context');
 
@@ -39,7 +49,11 @@ export function loadKubeconfig(flags: ClusterFlags, env: NodeJS.ProcessEnv): Kub
       skipTLSVerify: cluster.skipTLSVerify || server.protocol === 'http:',
     };
   });
-  return config;
+  return {
+    config,
+    plugin: selected && pluginOf(selected, config),
+    impersonation: impersonationOf(selected?.user ?? {}),
+  };
 }
 
 function filesFor({ kubeconfig }: ClusterFlags, env: NodeJS.ProcessEnv): string[] {
@@ -86,8 +100,7 @@ function withAbsolutePaths(fields: Fields, folder: string): Fields {
   return result;
 }
 
-/** A kubeconfig of one context. */
-function select(files: KubeconfigFile[], name: string): Fields {
+function select(files: KubeconfigFile[], name: string): SelectedContext {
   const contexts = entries(files, 'context');
   const context = contexts.get(name);
   if (!context) {
@@ -97,25 +110,50 @@ function select(files: KubeconfigFile[], name: string): Fields {
   }
   const cluster = entries(files, 'cluster').get(String(context.cluster));
   const server = typeof cluster?.server === 'string' ? cluster.server : '';
-  if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
+  if (!cluster || !/^https?:\/\//.test(server) || !URL.canParse(server)) {
     throw new InputError(`the kubeconfig's context ${quote(name, 120)} has no cluster with an https:// server`);
   }
+  const user = entries(files, 'user').get(String(context.user)) ?? {};
   // Like kubectl, send no credentials in the clear.
-  const user = server.startsWith('https:') ? entries(files, 'user').get(String(context.user)) : undefined;
+  const allowed = Object.entries(user).filter(([key]) => server.startsWith('https:') || /^as(-|$)/.test(key));
+  return { name, context, cluster, user: Object.fromEntries(allowed) };
+}
+
+/** A kubeconfig of one context, without what podwire handles itself. */
+function forLibrary({ name, context, cluster, user }: SelectedContext): Fields {
+  const { tokenFile } = user;
+  const fromFile = tokenFile ? { token: undefined, 'auth-provider': { name: 'tokenFile', config: { tokenFile } } } : {};
   return {
     'current-context': name,
     contexts: [{ name, context: { ...context, cluster: name, user: name } }],
     clusters: [{ name, cluster }],
-    users: [{ name, user: forLibrary(user ?? {}) }],
+    users: [{ name, user: { ...user, ...fromFile, exec: undefined, as: undefined } }],
   };
 }
 
-function forLibrary(user: Fields): Fields {
-  const { tokenFile, exec } = user;
-  if (tokenFile) return { ...user, token: undefined, 'auth-provider': { name: 'tokenFile', config: { tokenFile } } };
-  if (!isRecord(exec)) return user;
-  // Plugins read from this variable which version to answer in, and that nobody is there to be asked.
-  const value = JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false } });
-  const given: unknown[] = Array.isArray(exec.env) ? exec.env : [];
-  return { ...user, exec: { ...exec, env: [...given, { name: 'KUBERNETES_EXEC_INFO', value }] } };
+function pluginOf({ cluster, user }: SelectedContext, config: KubeConfig): ExecPlugin | undefined {
+  const resolved = config.getCurrentCluster();
+  // kubectl runs no plugin for a user who has other credentials.
+  const others = ['token', 'tokenFile', 'username', 'client-certificate', 'client-certificate-data'];
+  if (!user.exec || !resolved || others.some((key) => user[key])) return undefined;
+  const extensions = Array.isArray(cluster.extensions) ? cluster.extensions.filter(isRecord) : [];
+  const forPlugin = extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec');
+  return execPlugin(asExecConfig(user.exec, ['kubeconfig', 'user', 'exec']), resolved, forPlugin?.extension);
+}
+
+function impersonationOf(user: Fields): Record<string, string[]> {
+  const extra = Object.entries(isRecord(user['as-user-extra']) ? user['as-user-extra'] : {});
+  const fields: [string, unknown][] = [
+    ['User', user.as],
+    ['Uid', user['as-uid']],
+    ['Group', user['as-groups']],
+    ...extra.map(([key, values]): [string, unknown] => [`Extra-${encodeURIComponent(key)}`, values]),
+  ];
+  const headers = fields
+    .map(([name, values]) => [`Impersonate-${name}`, [values || []].flat().map(String)] as const)
+    .filter(([, values]) => values.length > 0);
+  if (headers.length > 0 && !user.as) {
+    throw new InputError("the kubeconfig's user has as-groups, as-uid or as-user-extra, which also need as");
+  }
+  return Object.fromEntries(headers);
 }

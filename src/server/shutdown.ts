@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Log } from '../telemetry/log.ts';
+import { exitAfterFlush, type Log } from '../telemetry/log.ts';
 
 export interface ShutdownOptions {
   /** How long endpoints and kube-proxy may take to stop sending calls to this replica. */
@@ -23,7 +23,7 @@ export function shutDownOnSignals({ delayMs, drain, close, log }: ShutdownOption
     drain();
     await sleep(wait);
     await Promise.race([close(), sleep(CLOSE_MS)]);
-    process.exit(0);
+    await exitAfterFlush(log, 0);
   }
   for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => void stop(signal));
 }

@@ -1,27 +1,22 @@
-import { destination, type Logger, pino } from 'pino';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Logger, pino } from 'pino';
+import { LogWriter } from './log-writer.ts';
 
 export type Log = Logger;
 
-/** `Buffer.from` gives a slice of a shared 8 KiB block, and a line that waits in the backlog would keep all of it. */
-export const toBytes = (line: string): Buffer => Buffer.alloc(Buffer.byteLength(line), line);
+/** How long an exit waits for the log. */
+const FLUSH_MS = 1000;
 
-/**
- * One JSON object a line, on standard output unless a command's results go there. Lines are written in the
- * background, so that a stuck log collector cannot stop a review; past 8 MiB of backlog they are dropped.
- */
+/** One JSON object a line, on standard output unless a command's results go there. */
 export function createLog(level: string, stream: 'stdout' | 'stderr' = 'stdout'): Log {
-  // Each write costs a trip to another thread, so batches are large. As text, a batch is measured anew at every line.
-  const output: { write(chunk: string | Buffer): unknown } = destination({
-    fd: stream === 'stdout' ? 1 : 2,
-    sync: false,
-    contentMode: 'buffer',
-    minLength: 60 << 10,
-    maxWrite: 64 << 10,
-    periodicFlush: 50,
-    maxLength: 8 << 20,
-  });
-  return pino(
-    { level, base: null, formatters: { level: (label) => ({ level: label }) } },
-    { write: (line) => output.write(toBytes(line)) },
-  );
+  // Node.js makes a pipe non-blocking when it first opens process.stdout or process.stderr.
+  const writer = new LogWriter(process[stream].fd);
+  process.on('exit', () => writer.flushAtExit());
+  return pino({ level, base: null, formatters: { level: (label) => ({ level: label }) } }, writer);
+}
+
+/** Ends the process once the log is written, or after a second if it cannot be. */
+export async function exitAfterFlush(log: Log, status: number): Promise<never> {
+  await Promise.race([new Promise((resolve) => log.flush(resolve)), sleep(FLUSH_MS)]);
+  process.exit(status);
 }

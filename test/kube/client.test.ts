@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect as dial } from 'node:net';
 import { delimiter, join } from 'node:path';
@@ -7,25 +7,15 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
 import { connect, path } from '../../src/kube/client.ts';
 import { proxyFor } from '../../src/kube/proxy.ts';
-import { signedPair } from '../support/authority.ts';
+import { days, signedPair } from '../support/authority.ts';
 import { fakeApi } from '../support/fake-api.ts';
+import { changedKubeconfig, secureApi } from '../support/kubeconfig.ts';
 import { folderWith } from '../support/program.ts';
 
 const NODES = '/api/v1/nodes';
 
-async function secureApi(user = {}, more = {}) {
-  const { authority, cert, key } = await signedPair(['127.0.0.1']);
-  return fakeApi({ tls: { cert, key, ca: authority.cert, ...more }, user });
-}
-
-/** A client whose kubeconfig is the fake's, after `change`, in a folder with these files. */
-function changed(api, change, files = {}) {
-  const config = JSON.parse(readFileSync(api.kubeconfig, 'utf8'));
-  const folder = folderWith(files);
-  change({ cluster: config.clusters[0].cluster, user: config.users[0].user, folder });
-  writeFileSync(join(folder, 'config'), JSON.stringify(config));
-  return connect({ kubeconfig: join(folder, 'config') }, {});
-}
+const busy = (response, status, seconds) => Boolean(response.writeHead(status, { 'retry-after': seconds }).end());
+const changed = (api, change, files = {}) => connect({ kubeconfig: changedKubeconfig(api, change, files) }, {});
 
 describe('calls', () => {
   test('a name stays one segment of a path, and a query value one value', async () => {
@@ -37,7 +27,7 @@ describe('calls', () => {
     expect(() => path`/pods/${''}`).toThrow('not the name of an object');
   });
 
-  test("a refusal carries the status and the server's words, made printable", async () => {
+  test("a refusal carries the status and the server's message, made printable", async () => {
     const api = await fakeApi();
     api.intercept = () => ({ kind: 'Status', code: 403, message: 'forbidden\u001b[2J' });
     await expect(api.client.get(NODES)).rejects.toMatchObject({ status: 403, message: 'forbidden\\u001b[2J' });
@@ -56,11 +46,48 @@ describe('calls', () => {
 
   test('a server that sheds load is asked again, but not for ever', async () => {
     const api = await fakeApi();
-    const shed = (response) => Boolean(response.writeHead(429, { 'retry-after': '0' }).end());
-    api.intercept = (_request, response) => api.requests.length < 3 && shed(response);
+    api.intercept = (_request, response) => api.requests.length < 3 && busy(response, 429, 0);
     expect((await api.client.get(NODES)).items).toEqual([]);
-    api.intercept = (_request, response) => shed(response);
+    api.intercept = (_request, response) => busy(response, 429, 0);
     await expect(api.client.get(NODES)).rejects.toMatchObject({ status: 429 });
+  });
+
+  test('a call is repeated no sooner than the server asks', async () => {
+    const api = await fakeApi();
+    const times = [];
+    api.intercept = (_request, response) => times.push(performance.now()) === 1 && busy(response, 429, 1);
+    await api.client.get(NODES);
+    expect(times[1] - times[0]).toBeGreaterThan(990);
+  });
+
+  test('a Retry-After of 32 s is waited for, also by the next call, and holds no other path', async () => {
+    const api = await fakeApi();
+    api.intercept = ({ path }, response) => path === NODES && busy(response, 429, 32);
+    await expect(api.client.get(NODES, { timeoutMs: 10_000 })).rejects.toMatchObject({ status: 429 });
+    await expect(api.client.get(NODES, { retry: false })).rejects.toMatchObject({ status: 429 });
+
+    const stop = new AbortController();
+    const waiting = api.client.get(NODES, { signal: stop.signal }).catch((error) => error.message);
+    await api.client.get('/api/v1/pods');
+    stop.abort();
+    expect(await waiting).toContain('the call was cancelled');
+    expect(api.requests.map(({ path }) => path)).toEqual([NODES, '/api/v1/pods']);
+  });
+
+  test('after a 503 with Retry-After a read is repeated, unless the caller says not to, and a write is not', async () => {
+    const api = await fakeApi();
+    api.intercept = (_request, response) => api.requests.length !== 2 && busy(response, 503, 0);
+    await api.client.get(NODES);
+    await expect(api.client.get(NODES, { retry: false })).rejects.toMatchObject({ status: 503 });
+    await expect(api.client.create(NODES, {})).rejects.toMatchObject({ status: 503 });
+    expect(api.requests).toHaveLength(4);
+  });
+
+  test('an answer over maxBytes fails with 413', async () => {
+    const api = await fakeApi();
+    api.intercept = () => '"12345678"';
+    expect(await api.client.get(NODES, { maxBytes: 10 })).toBe('12345678');
+    await expect(api.client.get(NODES, { maxBytes: 9 })).rejects.toMatchObject({ status: 413 });
   });
 
   test('a read on a connection that the server dropped is repeated, and a write is not', async () => {
@@ -97,21 +124,24 @@ describe('credentials', () => {
     expect(api.requests.map(({ headers }) => headers.authorization.slice(7))).toEqual(['first', 'first', 'second']);
   });
 
-  test("an exec plugin beside the kubeconfig is told its version, and a plugin's failure is shown", async () => {
-    const api = await secureApi();
-    const script = `#!${process.execPath}
-      if (process.argv[2]) { console.error('please log in'); process.exit(1); }
-      console.log(JSON.stringify({ status: { token: JSON.parse(process.env.KUBERNETES_EXEC_INFO).apiVersion } }));`;
-    const withPlugin = (args) => {
-      const usePlugin = ({ user, folder }) => {
-        chmodSync(join(folder, 'plugin'), 0o755);
-        user.exec = { apiVersion: 'client.authentication.k8s.io/v1', command: './plugin', args };
-      };
-      return changed(api, usePlugin, { plugin: script });
-    };
-    await (await withPlugin([])).get(NODES);
-    expect(api.requests[0].headers.authorization).toBe('Bearer client.authentication.k8s.io/v1');
-    await expect((await withPlugin(['fail'])).get(NODES)).rejects.toThrow('credentials failed: please log in');
+  test('every kind of impersonation is sent, and none without a user', async () => {
+    const others = { 'as-uid': '7', 'as-groups': ['a', 'b'], 'as-user-extra': { 'acme.test/team': ['x'] } };
+    for (const api of [await secureApi({ as: 'jo', ...others }), await fakeApi({ user: { as: 'jo', ...others } })]) {
+      await api.client.get(NODES);
+      expect(api.requests[0].headers).toMatchObject({
+        'impersonate-user': 'jo',
+        'impersonate-uid': '7',
+        'impersonate-group': 'a, b',
+        'impersonate-extra-acme.test%2fteam': 'x',
+      });
+    }
+    await expect(secureApi(others)).rejects.toThrow('as-groups, as-uid or as-user-extra, which also need as');
+  });
+
+  test("a server certificate that is out of date is reported with this machine's date", async () => {
+    const { authority, ...pair } = await signedPair(['127.0.0.1'], days(5, 9));
+    const { client } = await fakeApi({ tls: { ...pair, ca: authority.cert } });
+    await expect(client.get(NODES)).rejects.toThrow(/not yet valid; this machine's clock says \d{4}-/);
   });
 
   test('a client certificate that was replaced on disk is used for the next call', async () => {
@@ -147,7 +177,7 @@ current-context: ${name}
 clusters: [{ name: shared, cluster: { server: "${server}" } }]
 contexts: [{ name: ${name}, context: { cluster: shared, namespace: ${name}-space } }]`;
 
-  test('in a KUBECONFIG list the first file wins, and a missing one is passed over', async () => {
+  test('in a KUBECONFIG list the first file wins, and a missing one is skipped', async () => {
     const folder = folderWith({
       a: kubeconfig('a', 'https://a.test/'),
       b: kubeconfig('b', 'https://b.test'),
@@ -165,7 +195,7 @@ contexts: [{ name: ${name}, context: { cluster: shared, namespace: ${name}-space
     [kubeconfig('prod', 'a.test'), undefined, 'has no cluster with an https:// server'],
     ['token: "secret\n\tb: [', undefined, 'cannot read the kubeconfig'],
     ['just text', undefined, 'it is not a kubeconfig'],
-  ])('a kubeconfig that leads nowhere is refused: %#', async ([content, context, message]) => {
+  ])('a kubeconfig that names no usable cluster is refused: %#', async ([content, context, message]) => {
     const error = await connect({ context }, { HOME: folderWith({ '.kube/config': content }) }).catch((error) => error);
     expect(error).toBeInstanceOf(InputError);
     expect(error.message).toContain(message);
