@@ -8,15 +8,15 @@ import { onTestFinished } from 'vitest';
 export const MAIN = join(import.meta.dirname, '../../dist/main.js');
 
 /** Starts the built program. It sees no cluster or cloud unless `env` gives it one, and ends with the test. */
-export function start(args, { env = {}, cwd = process.cwd(), input = '', main = MAIN, stdio = undefined } = {}) {
+export function start(args, { env = {}, cwd = process.cwd(), input = '', main = MAIN, stdout = 'pipe' } = {}) {
   const child = spawn(process.execPath, [main, ...args], {
     cwd,
-    stdio,
+    stdio: ['pipe', stdout, 'pipe'],
     env: { PATH: process.env.PATH, KUBECONFIG: '/dev/null', AWS_EC2_METADATA_DISABLED: 'true', ...env },
   });
   const output = { stdout: '', stderr: '' };
   child.stdout?.setEncoding('utf8').on('data', (text) => (output.stdout += text));
-  child.stderr?.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
   // A program that refuses its arguments exits without reading its input.
   child.stdin.on('error', () => {}).end(input);
   const exited = once(child, 'close').then(([status]) => ({ status, ...output }));
