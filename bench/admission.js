@@ -77,7 +77,7 @@ async function create(variant, pod) {
   const { status, answer } = await sendToCluster('POST', path, pod);
   const ms = performance.now() - began;
   const asExpected = status === 201 && answer.includes('status.hostIP') !== ['nothing', 'floor'].includes(variant);
-  return { ms, fault: asExpected ? undefined : `${variant}: ${answer.slice(0, 500)}` };
+  return { ms, error: asExpected ? undefined : `${variant}: ${answer.slice(0, 500)}` };
 }
 
 const [floor, podwire] = [await startFloor(), await startPodwire(TLS_FILES)];
@@ -110,14 +110,14 @@ try {
 
     const { metadata, ...rest } = JSON.parse(review).request.object;
     const pod = JSON.stringify({ ...rest, metadata: { ...metadata, namespace: undefined, managedFields: undefined } });
-    for (const variant of VARIANTS) await until(variant, async () => !(await create(variant, pod)).fault, 200);
+    for (const variant of VARIANTS) await until(variant, async () => !(await create(variant, pod)).error, 200);
 
     const times = VARIANTS.map(() => []);
     for (let count = -WARM_UP * VARIANTS.length; count < CREATES * VARIANTS.length; count++) {
       // The order turns, so that no variant always follows the same other.
       const index = Math.abs(count + Math.floor(count / VARIANTS.length)) % VARIANTS.length;
-      const { ms, fault } = await create(VARIANTS[index], pod);
-      if (fault) throw new Error(fault);
+      const { ms, error } = await create(VARIANTS[index], pod);
+      if (error) throw new Error(error);
       if (count >= 0) times[index].push(ms);
     }
     const [base, ...others] = times.map(median);

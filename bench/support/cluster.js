@@ -9,8 +9,11 @@ import { files, scratch } from './servers.js';
 
 const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/podwire';
 
-/** `lists` has, by path, each item as JSON. Gives the flags that make podwire use it. */
-export async function stubCluster(lists = {}) {
+/**
+ * `lists` has, by path, each item as JSON, and `objectAt` gives the JSON of a single object, by path.
+ * Gives the flags that make podwire use it.
+ */
+export async function stubCluster(lists = {}, objectAt = () => undefined) {
   const metadata = { name: 'podwire', uid: 'uid', resourceVersion: '1' };
   const objects = new Map([[WEBHOOKS, { metadata, webhooks: [{ clientConfig: { url: 'https://127.0.0.1/' } }] }]]);
 
@@ -23,6 +26,8 @@ export async function stubCluster(lists = {}) {
       );
     }
     if (path.includes('/podwire')) return JSON.stringify(objects.get(path));
+    const object = objectAt(path);
+    if (object) return object;
     const items = lists[path] ?? [];
     const start = Number(query.get('continue'));
     const end = start + Number(query.get('limit'));

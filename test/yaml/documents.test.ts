@@ -70,7 +70,7 @@ describe('a file means what it means to kubectl', () => {
   });
 });
 
-describe('a fault names file, line and cause', () => {
+describe('an error names file, line and cause', () => {
   const bomb = Array.from({ length: 30 }, (_, n) => `k${n + 1}: &k${n + 1} [*k${n}, *k${n}]`).join('\n');
   const ladder = Array.from({ length: 210 }, (_, n) => `k${n + 1}: &k${n + 1} [*k${n}]`).join('\n');
 
