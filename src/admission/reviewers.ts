@@ -3,9 +3,10 @@
 import * as z from 'zod/mini';
 import { shapeCheck } from '../base/shape.ts';
 import { quote } from '../base/text.ts';
-import { type Config, profileFor } from '../config/config.ts';
+import type { Config } from '../config/config.ts';
 import type { NodeView } from '../kube/nodes.ts';
 import { mutate, mutateBinding } from '../mutation/mutate.ts';
+import { namespaceProfile } from '../mutation/profile.ts';
 import type { Mutation } from '../mutation/types.ts';
 import { mutateWorkload } from '../mutation/workload.ts';
 import { labelEnables } from '../pod/opt-in.ts';
@@ -70,7 +71,7 @@ export const reviewWorkload: Reviewer = (request, config) => {
 const asBinding = shapeCheck(z.object({ metadata: z.nullish(metadataSchema), target: z.object({ name: z.string() }) }));
 
 export const reviewBinding: Reviewer = (request, config, nodes) => {
-  const profile = profileFor(config, request.namespace);
+  const profile = namespaceProfile(config, request.namespace);
   if (request.kind !== 'Binding' || request.operation !== 'CREATE' || !profile.nodeFacts.enabled) return IGNORED;
   const binding = asBinding(request.object, OBJECT);
   const node = nodes.get(binding.target.name);

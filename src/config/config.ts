@@ -1,42 +1,44 @@
 import { InputError } from '../base/errors.ts';
 import { fieldName, isRecord } from '../base/shape.ts';
-import { matchesGlob, nearest, printable } from '../base/text.ts';
+import { printable } from '../base/text.ts';
 import { type Resolver, UNKNOWN_RESOLVER } from '../pod/resolv-conf.ts';
-import { BUILT_IN_VARIABLES } from '../pod/variables.ts';
 import { readDocuments } from '../yaml/documents.ts';
-import { defaultProfile, type Profile, withLayer } from './profile.ts';
-import { configSchema, type Layer } from './schema.ts';
+import { layerProblems, layerWarnings, type Problem } from './problems.ts';
+import { defaultProfile, type Profile, type SettingSource, withLayer } from './profile.ts';
+import { type ConfigFile, configSchema, type Layer, type PodBlock } from './schema.ts';
+
+export interface NamespaceBlock {
+  /** Empty if the block matches by labels alone. */
+  match: readonly string[];
+  matchLabels: Readonly<Record<string, string>>;
+  profile: Profile;
+}
 
 export interface Config {
   resolver: Resolver;
+  injectByDefault: boolean;
   /** The top level. */
   profile: Profile;
-  namespaces: readonly { match: string; profile: Profile }[];
+  namespaces: readonly NamespaceBlock[];
+  pods: readonly PodBlock[];
+  /** Lines about what the file holds in vain, each with its file and line. */
+  warnings: readonly string[];
 }
 
 export function defaultConfig(resolver = UNKNOWN_RESOLVER): Config {
-  return { resolver, profile: defaultProfile(resolver), namespaces: [] };
+  const profile = defaultProfile(resolver);
+  return { resolver, injectByDefault: false, profile, namespaces: [], pods: [], warnings: [] };
 }
 
-export function profileFor(config: Config, namespace: string | undefined): Profile {
-  if (namespace === undefined) return config.profile;
-  return config.namespaces.find(({ match }) => matchesGlob(match, namespace))?.profile ?? config.profile;
-}
-
-/** The top level's profile, and each block's. */
+/** The top level's profile, and each `namespaces` block's. */
 export const allProfiles = (config: Config): Profile[] => [
   config.profile,
   ...config.namespaces.map((block) => block.profile),
 ];
 
-/** Every variable that may be asked for under a profile. */
-export const knownVariables = (profile: Profile): Set<string> =>
-  new Set([...BUILT_IN_VARIABLES, ...profile.nodeFacts.facts.keys()]);
-
-interface Problem {
-  path: PropertyKey[];
-  message: string;
-}
+/** Whether a block can match only where Namespaces are read. */
+export const needsNamespaces = (config: Config): boolean =>
+  config.namespaces.some(({ matchLabels }) => Object.keys(matchLabels).length > 0);
 
 const MAX_PROBLEMS_SHOWN = 10;
 
@@ -47,14 +49,12 @@ export function parseConfig(bytes: Uint8Array, fileName: string, resolver = UNKN
 
   const file = printable(fileName);
   if (another) throw new InputError(`${file}:${another.lineOf([])}: a second document; the configuration is one`);
-  const refusal = (problems: Problem[]): InputError => {
-    const lines = problems
-      .slice(0, MAX_PROBLEMS_SHOWN)
-      .map(
-        ({ path, message }) => `${file}:${document.lineOf(path)}: ${fieldName(path) || 'the configuration'} ${message}`,
-      );
-    return new InputError(lines.join('\n'));
+  const toLines = (problems: Problem[]): string[] => {
+    const toLine = ({ path, message }: Problem): string =>
+      `${file}:${document.lineOf(path)}: ${fieldName(path) || 'the configuration'} ${message}`;
+    return [...new Set(problems.slice(0, MAX_PROBLEMS_SHOWN).map(toLine))];
   };
+  const refusal = (problems: Problem[]): InputError => new InputError(toLines(problems).join('\n'));
 
   const { value } = document;
   const chartKey = ['config', 'image'].find((key) => isRecord(value) && key in value);
@@ -71,31 +71,35 @@ export function parseConfig(bytes: Uint8Array, fileName: string, resolver = UNKN
     );
   }
 
-  const profile = withLayer(defaultProfile(resolver), parsed.data, 'configuration');
-  const problems = variableProblems(parsed.data, profile, []);
-  const namespaces = (parsed.data.namespaces ?? []).map((block, index) => {
-    const own = withLayer(profile, block, 'namespace');
-    problems.push(...variableProblems(block, own, ['namespaces', index]));
-    return { match: block.match, profile: own };
-  });
+  const { problems, warnings, ...layers } = mergeLayers(parsed.data, resolver);
   if (problems.length > 0) throw refusal(problems);
-  return { resolver, profile, namespaces };
+  return { resolver, injectByDefault: parsed.data.injectByDefault ?? false, ...layers, warnings: toLines(warnings) };
 }
 
-/** What the schema cannot see: which names `env` may hold depends on `nodeFacts.labels`. */
-function variableProblems(layer: Layer, profile: Profile, at: PropertyKey[]): Problem[] {
+function mergeLayers(file: ConfigFile, resolver: Resolver) {
   const problems: Problem[] = [];
-  const known = knownVariables(profile);
-  for (const [index, name] of (layer.env ?? []).entries()) {
-    if (known.has(name.toUpperCase())) continue;
-    const advice = name.toUpperCase() === 'NONE' ? 'for none, write []' : `did you mean ${nearest(name, known)}?`;
-    problems.push({ path: [...at, 'env', index], message: `is "${name}", which is not a known variable; ${advice}` });
+  const warnings: Problem[] = [];
+  function merge(base: Profile, layer: Layer, source: SettingSource, ...at: PropertyKey[]): Profile {
+    const merged = withLayer(base, layer, source);
+    const locate = ({ path, message }: Problem): Problem => ({ path: [...at, ...path], message });
+    problems.push(...layerProblems(layer, base, merged).map(locate));
+    warnings.push(...layerWarnings(layer).map(locate));
+    return merged;
   }
-  for (const name of Object.keys(layer.nodeFacts?.labels ?? {})) {
-    const upper = name.toUpperCase();
-    if (!BUILT_IN_VARIABLES.includes(upper) && !upper.startsWith('SERVICE_') && upper !== 'NONE') continue;
-    const message = 'already has a meaning in podwire; choose another name';
-    problems.push({ path: [...at, 'nodeFacts', 'labels', name], message });
-  }
-  return problems;
+
+  const profile = merge(defaultProfile(resolver), file, 'configuration');
+  const namespaces = (file.namespaces ?? []).map((block, index) => ({
+    match: [block.match ?? []].flat(),
+    matchLabels: block.matchLabels ?? {},
+    profile: merge(profile, block, 'namespace', 'namespaces', index),
+  }));
+
+  // A pods block may land on any namespace's variables, and must be sound on each.
+  const pods = file.pods ?? [];
+  const bases = [
+    profile,
+    ...namespaces.map((block) => block.profile).filter((own) => own.variables !== profile.variables),
+  ];
+  pods.forEach((block, index) => bases.forEach((base) => merge(base, block, 'pods', 'pods', index)));
+  return { profile, namespaces, pods, problems, warnings };
 }

@@ -1,81 +1,139 @@
-import { type NodeFact } from '../pod/node.ts';
+import type { NodeFact } from '../pod/node.ts';
 import type { Resolver } from '../pod/resolv-conf.ts';
-import { type ResolverOption, splitOption, tidyDomain } from '../pod/values.ts';
-import { NODE_FACTS } from '../pod/variables.ts';
+import type { EnvVar } from '../pod/schema.ts';
+import { type ResolverOption, readOption, tidyDomain } from '../pod/values.ts';
+import { chooseVariables, NONE, readChoice } from '../pod/variable-choice.ts';
+import { DEFAULT_VARIABLES, factsIn, factVariable, NODE_FACTS, VARIABLES, type Variables } from '../pod/variables.ts';
 import type { Layer } from './schema.ts';
+import type { Definition } from './variable-schema.ts';
 
-/** Where a setting came from, in order of precedence. */
-export type SettingSource = 'spec' | 'annotation' | 'namespace' | 'configuration' | 'default';
+/** Where a setting came from, strongest first. `pods` and `namespace` are blocks of the configuration. */
+export type SettingSource =
+  'spec' | 'annotation' | 'pods' | 'namespace-annotation' | 'namespace' | 'configuration' | 'default';
 
-/** The configuration as it holds in one namespace, with nothing left open. */
+export interface Setting<T> {
+  value: T;
+  source: SettingSource;
+}
+
+export const withSource = <T>(values: readonly T[], source: SettingSource): Setting<T>[] =>
+  values.map((value) => ({ value, source }));
+
+/** The settings as they hold in one place, with nothing left open. */
 export interface Profile {
   mode: 'apply' | 'observe';
   clusterDomain: string;
+  /** Every variable that may be chosen. */
+  variables: Variables;
   env: readonly string[];
   skipContainers: readonly string[];
   serviceLinks: boolean;
+  knownImages: boolean;
   dns: {
+    enabled: boolean;
     ndots: number;
     clusterSuffixes: boolean;
-    searches: readonly string[];
-    options: readonly ResolverOption[];
+    searches: readonly Setting<string>[];
+    options: readonly Setting<ResolverOption>[];
     qualifyNames: boolean;
   };
   /** `facts` has the built-in ones and the configured labels, by variable. */
   nodeFacts: { enabled: boolean; facts: ReadonlyMap<string, NodeFact> };
   register: { allowedNames: readonly string[] };
-  sources: Record<'env' | 'serviceLinks' | keyof Profile['dns'], SettingSource>;
+  sources: Record<
+    'mode' | 'env' | 'serviceLinks' | 'dnsEnabled' | 'ndots' | 'clusterSuffixes' | 'qualifyNames',
+    SettingSource
+  >;
 }
+
+/** The sidecars of Istio and Linkerd, and their init containers. */
+export const MESH_PROXIES = ['istio-proxy', 'istio-init', 'istio-validation', 'linkerd-proxy', 'linkerd-init'];
 
 export function defaultProfile(resolver: Resolver): Profile {
   return {
     mode: 'apply',
     clusterDomain: resolver.clusterDomain ?? 'cluster.local',
-    env: ['POD_IP', 'NODE_IP', 'NODE_NAME'],
-    skipContainers: ['istio-proxy', 'istio-init', 'istio-validation', 'linkerd-proxy', 'linkerd-init'],
+    variables: VARIABLES,
+    env: DEFAULT_VARIABLES,
+    skipContainers: MESH_PROXIES,
     serviceLinks: false,
-    dns: { ndots: 2, clusterSuffixes: true, searches: [], options: [], qualifyNames: false },
+    knownImages: true,
+    dns: { enabled: true, ndots: 2, clusterSuffixes: true, searches: [], options: [], qualifyNames: false },
     nodeFacts: { enabled: false, facts: NODE_FACTS },
     register: { allowedNames: ['*'] },
     sources: {
+      mode: 'default',
       env: 'default',
       serviceLinks: 'default',
+      dnsEnabled: 'default',
       ndots: 'default',
       clusterSuffixes: 'default',
-      searches: 'default',
-      options: 'default',
       qualifyNames: 'default',
     },
   };
 }
 
-/** `base` with the keys of `layer` that hold a value. */
+/** `base` with those of its keys that hold a value in `layer`. */
 function merge<T extends object>(base: T, layer: { [Key in keyof T]?: T[Key] | null }): T {
-  return {
+  const merged = { ...base };
+  for (const key in base) merged[key] = layer[key] ?? base[key];
+  return merged;
+}
+
+/** A pod must start in a namespace that lacks the ConfigMap or the Secret. */
+function toEnvVar({ value, valueFrom = {} }: Definition): Omit<EnvVar, 'name'> {
+  const { configMapKeyRef, secretKeyRef, resourceFieldRef } = valueFrom;
+  if (configMapKeyRef) return { valueFrom: { configMapKeyRef: { ...configMapKeyRef, optional: true } } };
+  if (secretKeyRef) return { valueFrom: { secretKeyRef: { ...secretKeyRef, optional: true } } };
+  if (resourceFieldRef?.divisor) {
+    return { valueFrom: { resourceFieldRef: { ...resourceFieldRef, divisor: `${resourceFieldRef.divisor}` } } };
+  }
+  return value === undefined ? { valueFrom } : { value };
+}
+
+function withVariables(base: Variables, { variables, nodeFacts }: Layer): Variables {
+  if (!variables && !nodeFacts?.labels) return base;
+  return new Map([
     ...base,
-    ...Object.fromEntries(Object.entries(layer).filter(([key, value]) => key in base && value != null)),
-  };
+    ...Object.entries(nodeFacts?.labels ?? {}).map(([name, label]) => factVariable(name.toUpperCase(), { label })),
+    ...Object.entries(variables ?? {}).map(([name, given]) => [name, { definition: toEnvVar(given) }] as const),
+  ]);
+}
+
+function withDns(base: Profile['dns'], dns: NonNullable<Layer['dns']>, source: SettingSource): Profile['dns'] {
+  const options = dns.options?.flatMap((option) => readOption(option) ?? []);
+  return merge(base, {
+    ...dns,
+    searches: dns.searches && withSource(dns.searches.map(tidyDomain), source),
+    options: options && withSource(options, source),
+  });
 }
 
 /** Maps merge key by key; a list replaces. */
 export function withLayer(base: Profile, layer: Layer, source: SettingSource): Profile {
+  const variables = withVariables(base.variables, layer);
+  const choices = layer.env?.flatMap((item) => (item === NONE ? item : (readChoice(item, variables) ?? [])));
   const dns = layer.dns ?? {};
-  const given = Object.entries({ ...layer, ...dns }).filter(([, value]) => value != null);
-  const labels = Object.entries(layer.nodeFacts?.labels ?? {}).map(
-    ([name, label]) => [name.toUpperCase(), { label }] as const,
-  );
+  const ifGiven = (value: unknown): SettingSource | undefined => (value == null ? undefined : source);
   return merge(base, {
     mode: layer.mode,
     clusterDomain: layer.clusterDomain && tidyDomain(layer.clusterDomain),
-    env: layer.env && [...new Set(layer.env.map((name) => name.toUpperCase()))],
+    variables,
+    env: choices && chooseVariables(choices, base.env),
     skipContainers: layer.skipContainers?.map((name) => name.toLowerCase()),
     serviceLinks: layer.serviceLinks,
-    dns: merge(base.dns, { ...dns, searches: dns.searches?.map(tidyDomain), options: dns.options?.map(splitOption) }),
-    nodeFacts: merge(base.nodeFacts, {
-      enabled: layer.nodeFacts?.enabled,
-      facts: new Map([...base.nodeFacts.facts, ...labels]),
+    knownImages: layer.knownImages,
+    dns: withDns(base.dns, dns, source),
+    nodeFacts: layer.nodeFacts && merge(base.nodeFacts, { ...layer.nodeFacts, facts: factsIn(variables) }),
+    register: layer.register && merge(base.register, layer.register),
+    sources: merge(base.sources, {
+      mode: ifGiven(layer.mode),
+      env: ifGiven(layer.env),
+      serviceLinks: ifGiven(layer.serviceLinks),
+      dnsEnabled: ifGiven(dns.enabled),
+      ndots: ifGiven(dns.ndots),
+      clusterSuffixes: ifGiven(dns.clusterSuffixes),
+      qualifyNames: ifGiven(dns.qualifyNames),
     }),
-    register: merge(base.register, layer.register ?? {}),
-    sources: merge(base.sources, Object.fromEntries(given.map(([key]) => [key, source]))),
   });
 }

@@ -1,70 +1,48 @@
 // The configuration file's schema. The chart's values schema is generated from it.
 import * as z from 'zod/mini';
-import { nearest, quote } from '../base/text.ts';
-import { DOMAIN, MAX_DOMAIN_LENGTH, MAX_NDOTS, RESOLVER_OPTION } from '../pod/values.ts';
+import { DOMAIN, MAX_NDOTS, RESOLVER_OPTION } from '../pod/values.ts';
+import { flag, key, list, map, mapOf, mustBe, text } from './fields.ts';
+import { definitionSchema } from './variable-schema.ts';
 
-function shown(input: unknown): string {
-  if (typeof input === 'string') return quote(input, 60);
-  if (typeof input === 'number' || typeof input === 'boolean') return String(input);
-  if (input == null) return 'nothing';
-  return Array.isArray(input) ? 'a list' : 'a map';
-}
+const VARIABLE = "a variable's name";
+const LABEL_KEY = "a label's key";
+const NAMESPACES = "a namespace's name, in which * stands for any text";
 
-const mustBe = (expected: string) => ({
-  error({ input, expected: type }: { input?: unknown; expected?: unknown }) {
-    const quoted = (type === 'number' || type === 'boolean') && /^(?:\d+|true|false)$/.test(String(input));
-    return `must be ${expected}, not ${shown(input)}${quoted && typeof input === 'string' ? '; write it without quotes' : ''}`;
-  },
-});
-
-function text(pattern: RegExp, expected: string, maxLength = MAX_DOMAIN_LENGTH) {
-  const fault = { ...mustBe(expected), abort: true };
-  return z.string(fault).check(z.regex(pattern, fault), z.maxLength(maxLength, fault));
-}
-
-/** A key with nothing after it is the same as no key. */
-const key = <T extends z.ZodMiniType>(type: T, description: string) => z.nullish(type).check(z.describe(description));
-
-const list = <T extends z.ZodMiniType>(item: T) => z.array(item, mustBe('a list'));
-
-function map<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
-  return z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === 'unrecognized_keys'
-        ? `is not a known key; did you mean ${nearest(issue.keys[0] ?? '', Object.keys(shape))}?`
-        : mustBe('a map').error(issue),
-  });
-}
-
-const flag = z.boolean(mustBe('true or false'));
 const domain = text(DOMAIN, 'a domain name');
 const container = text(/^[A-Za-z0-9][A-Za-z0-9-]*$/, "a container's name", 63);
+const variable = text(/^[A-Za-z_][\w.-]*$/, VARIABLE);
+const choice = text(/^[+-]?[A-Za-z_][\w.-]*$/, `${VARIABLE}, perhaps after + or -`);
 // A node fact's name also ends an annotation's key, which has at most 63 characters and ends in a letter or digit.
-const variable = text(/^[A-Za-z](?:[A-Za-z0-9_]*[A-Za-z0-9])?$/, "a variable's name", 63);
-const labelKey = text(/^(?:[a-z0-9.-]+\/)?[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$/, "a label's key", 317);
-const namespacePattern = text(/^[a-z0-9*-]+$/, "a namespace's name, in which * stands for any text");
+const fact = text(/^[A-Za-z](?:[A-Za-z0-9_]*[A-Za-z0-9])?$/, VARIABLE, 63);
+const labelKey = text(/^(?:[a-z0-9.-]+\/)?[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$/, LABEL_KEY, 317);
+const namespacePattern = text(/^[a-z0-9*-]+$/, NAMESPACES);
 const servicePattern = text(/^(?:[A-Za-z0-9*_.-]|\{namespace\})+$/, 'a name, in which * and {namespace} may stand');
+const imagePattern = text(/^[\w*./:@-]+$/, 'an image, in which * stands for any text');
 const inRange = { ...mustBe(`a number from 0 to ${MAX_NDOTS}`), abort: true };
 const ndots = z.int(inRange).check(z.gte(0, inRange), z.lte(MAX_NDOTS, inRange));
 // The second pattern is "not ndots", spelt out because Helm's regular expressions have no look-ahead.
 const option = text(RESOLVER_OPTION, 'a resolver option such as edns0 or timeout:2').check(
   z.regex(/^(?:[^nN]|.$|.[^dD])/, { error: 'is set with dns.ndots, not as an option' }),
 );
-const labels = z.record(variable, labelKey, {
-  error: (issue) => (issue.code === 'invalid_key' ? "is not a variable's name" : mustBe('a map').error(issue)),
-});
+const matchLabels = key(
+  mapOf(labelKey, LABEL_KEY, text(/^[\w.-]*$/, "a label's value", 63)),
+  'Labels that must all be there, with these values.',
+);
 
-const settings = {
+const podSettings = {
   mode: key(
     z.enum(['apply', 'observe'], mustBe('apply or observe')),
     'observe warns, logs and counts, and changes nothing.',
   ),
   clusterDomain: key(domain, "The cluster's DNS domain. In a pod the default comes from podwire's own resolv.conf."),
-  env: key(list(variable), 'The variables that every container gets.'),
-  skipContainers: key(list(container), 'Containers that are left alone.'),
+  variables: key(mapOf(variable, VARIABLE, definitionSchema), "Variables of your own, as in a container's env."),
+  env: key(list(choice), 'The variables that every container gets. + and - add to and take from the inherited list.'),
+  skipContainers: key(list(container), 'Containers that are not changed.'),
   serviceLinks: key(flag, 'true leaves enableServiceLinks as it came.'),
+  knownImages: key(flag, "Guard the images in podwire's list of those that a default would break."),
   dns: key(
     map({
+      enabled: key(flag, 'false leaves DNS alone.'),
       ndots: key(ndots, "The resolver's ndots."),
       clusterSuffixes: key(flag, "Add the cluster domain's three search domains."),
       searches: key(list(domain), 'More search domains. One that ends in .svc is completed with the cluster domain.'),
@@ -73,10 +51,14 @@ const settings = {
     }),
     "What is merged into a pod's dnsConfig.",
   ),
+};
+
+const settings = {
+  ...podSettings,
   nodeFacts: key(
     map({
       enabled: key(flag, "Let pods ask for their node's facts."),
-      labels: key(labels, 'More facts: a variable, and the node label that it holds.'),
+      labels: key(mapOf(fact, VARIABLE, labelKey), 'More facts: a variable, and the node label that it holds.'),
     }),
     'Facts of the node as variables.',
   ),
@@ -86,15 +68,41 @@ const settings = {
   ),
 };
 
+const TOP_LEVEL_ONLY = ['injectByDefault', 'can only be set at the top level'] as const;
+const NOT_FOR_PODS = "cannot be set in a pods block, since a pod's author chooses its labels";
+
+/** A block with no condition would take every pod, which a slip in the indentation must not cause. */
+const needsCondition = (...keys: string[]) =>
+  z.refine<Record<string, unknown>>(
+    (block) => keys.some((name) => Object.keys(block[name] ?? {}).length > 0),
+    `needs ${keys.join(' or ')}`,
+  );
+
+const namespaceBlock = map(
+  {
+    match: z.optional(z.union([namespacePattern, list(namespacePattern)], mustBe(`${NAMESPACES}, or a list of such`))),
+    matchLabels,
+    ...settings,
+  },
+  new Map([TOP_LEVEL_ONLY]),
+).check(needsCondition('match', 'matchLabels'));
+
+const podBlock = map(
+  { images: key(list(imagePattern), 'Images, one of which the pod must run.'), matchLabels, ...podSettings },
+  new Map([TOP_LEVEL_ONLY, ['nodeFacts', NOT_FOR_PODS], ['register', NOT_FOR_PODS]]),
+).check(needsCondition('images', 'matchLabels'));
+
 export const configSchema = map({
+  injectByDefault: key(flag, 'true counts a namespace with no podwire.io/inject label as enabled.'),
   ...settings,
-  namespaces: key(
-    list(map({ match: namespacePattern, ...settings })),
-    'Settings for some namespaces. The first block that matches counts.',
-  ),
+  namespaces: key(list(namespaceBlock), 'Settings for some namespaces. The first block that matches counts.'),
+  pods: key(list(podBlock), 'Settings for some pods. The first block that matches counts.'),
 });
 
-/** The top level, or a block under `namespaces`. */
-export type Layer = Omit<z.infer<typeof configSchema>, 'namespaces'>;
+export type ConfigFile = z.infer<typeof configSchema>;
+export type PodBlock = z.infer<typeof podBlock>;
+
+/** The settings at the top level, or in a block. */
+export type Layer = Omit<ConfigFile, 'injectByDefault' | 'namespaces' | 'pods'>;
 
 export const configJsonSchema = (): object => z.toJSONSchema(configSchema, { target: 'draft-7' });

@@ -2,6 +2,7 @@
 
 import { clip } from '../base/text.ts';
 import type { SettingSource } from '../config/profile.ts';
+import { describeEvidence, type Evidence } from '../pod/evidence.ts';
 
 const REASONS = {
   'opted-out': 'left alone, as asked',
@@ -11,27 +12,41 @@ const REASONS = {
   added: 'added',
   'probe-uses-variable': 'left out, since an exec probe names it',
   'too-many-containers': 'left out, since the pod could not be stored with them',
+  'set-by-env-from': 'left out, since envFrom sets it',
+  'own-name': 'left out, since the program takes it for its own name or address',
+  'source-missing': 'left out, since the pod lacks the label, annotation or resource',
+  'reference-unmet': 'left out, since what it refers to cannot stand before it',
+  'config-map-unread': 'held back, since a ConfigMap could not be read',
+  'namespace-unread': 'held back, since the Namespace could not be read',
   'facts-off': 'left out, since node facts are off',
   'at-binding': 'written when the pod is bound to a node',
   'stale-facts-removed': 'removed facts that are not known to be true',
   'facts-missing': "the pod lacks its node's facts",
+  'facts-may-not-fit': "the pod's annotations may have no room for them",
   'turned-off': 'turned off',
   'link-in-use': 'kept, since the pod uses a link variable',
+  'links-added': 'link variables added for',
+  'link-service-unread': "left as they came, since a linked Service's address is not known",
   windows: 'left alone: Windows has no ndots, and searches one suffix',
   'not-cluster-dns': 'only what annotations ask for, since cluster DNS is not plainly in use',
   'ndots-set': 'ndots set',
-  'ndots-raised': 'ndots raised, so that musl finds a short cluster name',
+  'ndots-raised': 'ndots raised, for a short cluster name',
   'ndots-kept': 'ndots kept',
   'searches-added': 'search domains added',
   'searches-left-out': 'search domains left out, to keep within a limit',
+  'other-namespace-removed': "another namespace's search domain removed from a copy",
+  'other-namespace-kept': "another namespace's search domain kept",
   'options-added': 'options added',
   'names-qualified': 'the cluster domain appended to *.svc names',
   'bare-pod': 'left as written, so that the Pod can be applied again',
+  observing: 'observe, so nothing is changed',
 };
 
 const SOURCES: Record<SettingSource, string> = {
   spec: "the pod's spec",
   annotation: "the pod's annotations",
+  pods: "the configuration's block for this pod",
+  'namespace-annotation': "the Namespace's annotations",
   namespace: "the configuration's block for this namespace",
   configuration: 'the configuration',
   default: 'the defaults',
@@ -50,10 +65,35 @@ export interface Decision {
   source?: SettingSource | undefined;
   /** Names and numbers that say what it is about; never a variable's value. */
   detail?: readonly string[] | undefined;
+  /** Where a guard found its reason. */
+  evidence?: Evidence | undefined;
+  /** Where a short name needs a higher `ndots` than the pod was to get. */
+  neededNdots?: number | undefined;
 }
 
+const GUARDS = new Set<DecisionCode>([
+  'probe-uses-variable',
+  'too-many-containers',
+  'own-name',
+  'reference-unmet',
+  'config-map-unread',
+  'namespace-unread',
+  'link-in-use',
+  'link-service-unread',
+  'ndots-raised',
+  'searches-left-out',
+  'bare-pod',
+]);
+
+/** Whether podwire holds back something that the settings ask for. */
+export const isGuard = ({ code }: Pick<Decision, 'code'>): boolean => GUARDS.has(code);
+
 /** One printable line: what was decided, why, and where the setting came from. */
-export function explain({ code, detail = [], source }: Decision): string {
+export function explain({ code, detail = [], source, evidence }: Decision): string {
   const what = detail.length > 0 ? `: ${clip(detail.join(', '), 300)}` : '';
-  return `${REASONS[code]}${what}${source ? ` (from ${SOURCES[source]})` : ''}`;
+  const place =
+    evidence && (isGuard({ code }) || code === 'set-by-env-from')
+      ? describeEvidence(evidence)
+      : source && SOURCES[source];
+  return `${REASONS[code]}${what}${place ? ` (from ${place})` : ''}`;
 }

@@ -6,13 +6,21 @@ import type { Operation } from './types.ts';
 export type Path = readonly (string | number)[];
 
 type MemberEdit = { kind: 'set'; path: Path; value: unknown } | { kind: 'remove'; path: Path };
-type ListEdit = { kind: 'prepend' | 'append'; path: Path; items: readonly unknown[] };
+/** `index` counts the items that the list came with. */
+type ListEdit = { kind: 'insert'; path: Path; index: number; items: readonly unknown[] };
 export type Edit = MemberEdit | ListEdit;
 
 export const set = (path: Path, value: unknown): Edit => ({ kind: 'set', path, value });
 export const remove = (path: Path): Edit => ({ kind: 'remove', path });
-export const prepend = (path: Path, items: readonly unknown[]): Edit => ({ kind: 'prepend', path, items });
-export const append = (path: Path, items: readonly unknown[]): Edit => ({ kind: 'append', path, items });
+export const insert = (path: Path, index: number, items: readonly unknown[]): Edit => ({
+  kind: 'insert',
+  path,
+  index,
+  items,
+});
+/** Also before what other edits insert at the start. */
+export const prepend = (path: Path, items: readonly unknown[]): Edit => insert(path, -1, items);
+export const append = (path: Path, items: readonly unknown[]): Edit => insert(path, Infinity, items);
 
 type Parent = Record<string | number, unknown>;
 
@@ -21,6 +29,8 @@ interface Patch {
   operations: Operation[];
   /** The objects and lists that the patch adds, by pointer. */
   made: Map<string, unknown>;
+  /** For each list, the `index` of every item that has been inserted. */
+  inserted: Map<string, number[]>;
 }
 
 /** An object or list that an edit goes into. One that is `fresh` is part of the patch, and is filled in directly. */
@@ -31,10 +41,10 @@ interface Place {
 }
 
 export function toOperations(object: object, edits: readonly Edit[]): Operation[] {
-  const patch: Patch = { object, operations: [], made: new Map() };
+  const patch: Patch = { object, operations: [], made: new Map(), inserted: new Map() };
   // Members first, while the indexes in their paths still hold.
-  for (const edit of edits) if (edit.kind === 'set' || edit.kind === 'remove') editMember(patch, edit);
-  for (const edit of edits) if (edit.kind === 'prepend' || edit.kind === 'append') editList(patch, edit);
+  for (const edit of edits) if (edit.kind !== 'insert') editMember(patch, edit);
+  for (const edit of edits) if (edit.kind === 'insert') editList(patch, edit);
   return patch.operations;
 }
 
@@ -47,13 +57,17 @@ function editMember(patch: Patch, edit: MemberEdit): void {
   else patch.operations.push({ op: typeof key === 'number' ? 'replace' : 'add', path, value: edit.value });
 }
 
-function editList(patch: Patch, { kind, path, items }: ListEdit): void {
+function editList(patch: Patch, { path, index, items }: ListEdit): void {
   const { value: list, pointer, fresh } = reach(patch, path, 'list');
-  items.forEach((value, index) => {
-    if (!fresh) patch.operations.push({ op: 'add', path: `${pointer}/${kind === 'prepend' ? index : '-'}`, value });
-    else if (kind === 'prepend') (list as unknown[]).splice(index, 0, value);
-    else (list as unknown[]).push(value);
-  });
+  const earlier = patch.inserted.get(pointer) ?? [];
+  patch.inserted.set(pointer, earlier);
+  let position = Math.max(index, 0) + earlier.filter((other) => other <= index).length;
+  for (const value of items) {
+    if (fresh) (list as unknown[]).splice(position, 0, value);
+    else patch.operations.push({ op: 'add', path: `${pointer}/${index === Infinity ? '-' : position}`, value });
+    earlier.push(index);
+    position++;
+  }
 }
 
 /** Follows a path of podwire's own field names, and makes what is missing, null or an empty list on the way. */

@@ -1,19 +1,22 @@
 import type { Profile } from '../config/profile.ts';
 import type { NodeSummary } from '../pod/node.ts';
-import { optOut } from '../pod/opt-in.ts';
 import { fewWarnings, type Warning } from '../pod/warnings.ts';
+import { viewContainers } from './containers.ts';
 import type { Decision } from './decisions.ts';
 import { type Edit, toOperations } from './edits.ts';
+import { whyLeftAlone } from './left-alone.ts';
 import type { Rule } from './rule.ts';
 import { dns } from './rules/dns.ts';
 import { identity } from './rules/identity.ts';
 import { factAnnotations, nodeFacts, setAnnotations } from './rules/node-facts.ts';
 import { serviceDescription } from './rules/service-description.ts';
 import { serviceLinks } from './rules/service-links.ts';
-import { resolveSettings } from './settings.ts';
+import { resolveSettings, type Settings } from './settings.ts';
 import type { Mutation, Operation, Subject } from './types.ts';
 
-const RULES: readonly (readonly [string, Rule])[] = [
+type Rules = readonly (readonly [string, Rule])[];
+
+const RULES: Rules = [
   ['identity', identity],
   ['node-facts', nodeFacts],
   ['service-links', serviceLinks],
@@ -21,29 +24,59 @@ const RULES: readonly (readonly [string, Rule])[] = [
   ['service-description', serviceDescription],
 ];
 
-function leftAlone(decision: Pick<Decision, 'code' | 'source' | 'detail'>): Mutation {
-  return { operations: [], withheld: [], warnings: [], decisions: [{ rule: 'pod', changed: false, ...decision }] };
-}
+/** One rule's warnings must not crowd out another's. */
+const MAX_WARNINGS_A_RULE = 3;
+
+const leftAlone = (decision: Decision): Mutation => ({
+  operations: [],
+  withheld: [],
+  warnings: [],
+  decisions: [decision],
+});
 
 /** What podwire does to a pod that is opted in. The webhook, `preview` and `audit` all ask here. */
 export function mutate(subject: Subject): Mutation {
-  const { metadata } = subject.pod;
-  const optedOutBy = optOut(metadata);
-  if (optedOutBy) return leftAlone({ code: 'opted-out', detail: [`the ${optedOutBy} podwire.io/inject`] });
-  if (metadata?.annotations?.['kubernetes.io/config.mirror'] !== undefined) return leftAlone({ code: 'mirror-pod' });
+  const { surroundings } = subject;
+  return decide(
+    surroundings?.secrets ? { ...subject, surroundings: { ...surroundings, secrets: undefined } } : subject,
+  );
+}
 
+/** The same, but reading the Secrets that the subject has, which the webhook cannot. */
+export function decide(subject: Subject): Mutation {
+  const alone = whyLeftAlone(subject.pod);
+  return alone ? leftAlone(alone) : applyRules(RULES, subject, resolveSettings(subject));
+}
+
+/** The variables of the containers that `kubectl debug` adds. Nothing else in a running pod can change. */
+export function mutateEphemeral(subject: Subject, existingNames: ReadonlySet<string>): Mutation {
+  const alone = whyLeftAlone(subject.pod);
+  if (alone) return leftAlone(alone);
   const settings = resolveSettings(subject);
+  const containers = (subject.pod.spec.ephemeralContainers ?? [])
+    .map((container, index) => ({ container, path: ['spec', 'ephemeralContainers', index], init: true }))
+    .filter(({ container: { name } }) => !existingNames.has(name) && !settings.skipContainers.includes(name));
+  // The pod's own annotations were warned of when it was created.
+  return applyRules([['identity', identity]], subject, { ...settings, containers, skipped: [], warnings: [] });
+}
+
+function applyRules(rules: Rules, subject: Subject, settings: Settings): Mutation {
+  const containers = viewContainers(subject, settings);
   const decisions: Decision[] = [];
   const edits: Edit[] = [];
   const warnings: Warning[] = [];
-  for (const [rule, decide] of RULES) {
-    for (const result of decide(subject, settings)) {
-      const { code, source, detail } = result;
-      decisions.push({ rule, code, changed: result.edits !== undefined, source, detail });
+  for (const [rule, apply] of rules) {
+    let ofRule: Warning[] = [];
+    for (const result of apply(subject, settings, containers)) {
+      const { code, source, detail, evidence, neededNdots } = result;
+      decisions.push({ rule, code, changed: result.edits !== undefined, source, detail, evidence, neededNdots });
       result.edits?.forEach((edit) => edits.push(edit));
-      // One rule's warnings must not crowd out another's.
-      if (result.warnings?.length) warnings.push(...result.warnings.slice(0, 3));
+      if (result.warnings?.length) ofRule = ofRule.concat(result.warnings);
     }
+    warnings.push(...fewWarnings(ofRule, MAX_WARNINGS_A_RULE + 1));
+  }
+  if (settings.mode === 'observe') {
+    decisions.push({ rule: 'mode', code: 'observing', changed: false, source: settings.sources.mode });
   }
 
   const operations = toOperations(subject.pod, edits);

@@ -1,4 +1,5 @@
 import type { Warning } from '../pod/warnings.ts';
+import type { ContainerView } from './containers.ts';
 import type { Decision } from './decisions.ts';
 import type { Edit } from './edits.ts';
 import type { Settings } from './settings.ts';
@@ -11,5 +12,8 @@ export interface RuleResult extends Omit<Decision, 'rule' | 'changed'> {
   warnings?: readonly Warning[];
 }
 
-/** A rule sees the pod as it came, never another rule's edits. */
-export type Rule = (subject: Subject, settings: Settings) => RuleResult[];
+/** A guard's reason to leave a change out. */
+export type HeldBack = Pick<RuleResult, 'code' | 'evidence' | 'warnings'>;
+
+/** A rule sees the pod as it came, never another rule's edits. `containers` also has the variables that are planned. */
+export type Rule = (subject: Subject, settings: Settings, containers: readonly ContainerView[]) => RuleResult[];

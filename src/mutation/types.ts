@@ -3,6 +3,7 @@ import type { NodeSummary } from '../pod/node.ts';
 import type { Pod } from '../pod/schema.ts';
 import type { Warning } from '../pod/warnings.ts';
 import type { Decision } from './decisions.ts';
+import type { Surroundings } from './surroundings.ts';
 
 /** Everything that a mutation depends on. */
 export interface Subject {
@@ -15,6 +16,7 @@ export interface Subject {
    * and a workload's `template` show it as written; a `running` pod has been through admission and scheduling.
    */
   origin: 'review' | 'manifest' | 'template' | 'running';
+  surroundings?: Surroundings | undefined;
   /** The Node that the pod's `nodeName` names, where it is known. */
   node?: NodeSummary | undefined;
   /** False where it is known that `/bind` will not be called for this pod. */

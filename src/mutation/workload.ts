@@ -27,5 +27,6 @@ function misplaced({ pod, path, outer }: FoundPod): Warning[] {
     ),
     ...(labels?.[INJECT] !== undefined && pod.metadata?.labels?.[INJECT] === undefined ? [INJECT] : []),
   ]);
-  return keys.slice(0, MAX_WARNINGS / 2).map((key) => warning('misplaced-annotation', key, path.join('.')));
+  const warnings = keys.map((key) => warning('misplaced-annotation', key, path.join('.')));
+  return fewWarnings(warnings, MAX_WARNINGS / 2 + 1);
 }

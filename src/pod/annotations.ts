@@ -1,11 +1,15 @@
 // The annotations that podwire reads. A test holds docs/annotations.md to this table.
+
 import { INJECT } from './opt-in.ts';
+import type { Maybe, StringMap } from './schema.ts';
 
 export const ANNOTATIONS = {
   inject: INJECT,
+  mode: 'podwire.io/mode',
   skipContainers: 'podwire.io/skip-containers',
   env: 'podwire.io/env',
   serviceLinks: 'podwire.io/service-links',
+  linkServices: 'podwire.io/link-services',
   dns: 'podwire.io/dns',
   ndots: 'podwire.io/ndots',
   clusterDomain: 'podwire.io/cluster-domain',
@@ -14,6 +18,20 @@ export const ANNOTATIONS = {
   qualifyNames: 'podwire.io/qualify-names',
   serviceContainer: 'podwire.io/service-container',
 } as const;
+
+/** Those that a Namespace takes, as defaults for its pods. */
+export const NAMESPACE_ANNOTATIONS: readonly string[] = [
+  ANNOTATIONS.mode,
+  ANNOTATIONS.skipContainers,
+  ANNOTATIONS.env,
+  ANNOTATIONS.serviceLinks,
+  ANNOTATIONS.dns,
+  ANNOTATIONS.ndots,
+  ANNOTATIONS.clusterDomain,
+  ANNOTATIONS.dnsSearches,
+  ANNOTATIONS.dnsOptions,
+  ANNOTATIONS.qualifyNames,
+];
 
 export const SERVICE_PREFIX = 'service.podwire.io/';
 
@@ -25,3 +43,6 @@ export const isPodwireKey = (key: string): boolean => /(?:^|\.)podwire\.io\//i.t
 
 /** The API's limit on the keys and values of an object's annotations together. */
 export const MAX_ANNOTATION_BYTES = 256 * 1024;
+
+export const annotationBytes = (annotations: Maybe<StringMap>): number =>
+  Object.entries(annotations ?? {}).reduce((sum, [key, text]) => sum + Buffer.byteLength(key + (text ?? '')), 0);

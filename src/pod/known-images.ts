@@ -1,7 +1,7 @@
 // Programs that a default would break, for a reason that shows in no manifest.
 
 export interface KnownImage {
-  /** The ends of repository paths, with no registry, tag or digest. */
+  /** The ends of repository paths, with no tag or digest. The registry is named only where the path says too little. */
   repositories: readonly string[];
   /** The link variables that the program reads. Its pod keeps its links, unless the container defines them all. */
   links?: readonly string[];
@@ -27,8 +27,7 @@ export const KNOWN_IMAGES: readonly KnownImage[] = [
   },
   {
     // The agent cannot find the Cluster Agent. These are the default names: the prefix follows that Service's name.
-    // Where the whole path is `agent`, as on Datadog's own registry, it cannot be told from other images.
-    repositories: ['datadog/agent', 'datadoghq/agent'],
+    repositories: ['datadog/agent', 'datadoghq/agent', 'registry.datadoghq.com/agent', 'datadoghq.azurecr.io/agent'],
     links: ['DATADOG_CLUSTER_AGENT_SERVICE_HOST', 'DATADOG_CLUSTER_AGENT_SERVICE_PORT'],
     proof: 'DataDog/datadog-agent at 27737db93388, pkg/config/utils/clusteragent.go',
   },

@@ -23,3 +23,18 @@ export function isOptedIn(metadata: Maybe<Metadata>, namespaceLabels: Maybe<Stri
   if (labelDisables(namespaceLabels) || optOut(metadata)) return false;
   return labelEnables(namespaceLabels) || labelEnables(metadata?.labels);
 }
+
+/** AKS marks its own namespaces with these. */
+const AKS_LABELS = Object.entries({ 'control-plane': 'true', 'kubernetes.azure.com/managedby': 'aks' });
+const SYSTEM_PRIORITY_CLASSES = ['system-cluster-critical', 'system-node-critical'];
+
+/** Whether `injectByDefault` alone selects an object. It leaves out what a cluster needs to come back after an outage. */
+export function isSelectedByDefault(
+  { metadata, spec }: { metadata?: Maybe<Metadata>; spec?: { priorityClassName?: Maybe<string> } },
+  namespaceLabels: Maybe<StringMap>,
+): boolean {
+  const isAks = AKS_LABELS.some(([key, value]) => namespaceLabels?.[key] === value);
+  if (isAks || namespaceLabels?.[INJECT] !== undefined) return false;
+  if (labelEnables(metadata?.labels) || optOut(metadata)) return false;
+  return !SYSTEM_PRIORITY_CLASSES.includes(spec?.priorityClassName ?? '');
+}

@@ -27,7 +27,12 @@ const keyRef = object({ name: text, key: text, optional: flag });
 const envVar = z.object({
   name: z.string(),
   value: text,
-  valueFrom: object({ fieldRef: object({ fieldPath: text }), configMapKeyRef: keyRef, secretKeyRef: keyRef }),
+  valueFrom: object({
+    fieldRef: object({ fieldPath: text }),
+    resourceFieldRef: object({ resource: text, divisor: z.optional(z.unknown()) }),
+    configMapKeyRef: keyRef,
+    secretKeyRef: keyRef,
+  }),
 });
 
 const objectRef = object({ name: text, optional: flag });
@@ -74,10 +79,11 @@ const podSchema = z.object({
     dnsConfig: object({ options: list(z.object({ name: text, value: text })), searches: list(z.string()) }),
     hostNetwork: flag,
     nodeName: text,
+    priorityClassName: text,
     nodeSelector: map(text),
     os: object({ name: text }),
   }),
-  status: object({ podIP: text }),
+  status: object({ phase: text, podIP: text }),
 });
 
 /** Labels or annotations. */

@@ -1,4 +1,5 @@
 // Values as people type them, in annotations and in the configuration. A reader gives undefined for a bad one.
+import { nearMiss } from '../base/text.ts';
 
 const SWITCHES = new Map([
   ...['true', 'yes', 'on', 'enabled'].map((word) => [word, true] as const),
@@ -55,13 +56,19 @@ export interface ResolverOption {
 /** The API server does not check an option, and the kubelet writes it into resolv.conf as it is. */
 export const RESOLVER_OPTION = /^[a-zA-Z][a-zA-Z0-9_-]{0,63}(?::[a-zA-Z0-9_.-]{1,64})?$/;
 
-export function splitOption(text: string): ResolverOption {
-  const [name = '', value] = text.toLowerCase().split(':');
-  return value === undefined ? { name } : { name, value };
+/** The options that take a number. A resolver ignores a mistyped one in silence. Any other name may be a real one. */
+const NUMERIC_OPTIONS = ['ndots', 'timeout', 'attempts'];
+
+function isUsable(name: string, value = ''): boolean {
+  if (name === 'ndots') return readNdots(value) !== undefined;
+  return NUMERIC_OPTIONS.includes(name) ? /^\d+$/.test(value) : !nearMiss(name, NUMERIC_OPTIONS);
 }
 
-export const readOption = (text: string): ResolverOption | undefined =>
-  RESOLVER_OPTION.test(text) ? splitOption(text) : undefined;
+export function readOption(text: string): ResolverOption | undefined {
+  const [name = '', value] = text.toLowerCase().split(':');
+  if (!RESOLVER_OPTION.test(text) || !isUsable(name, value)) return undefined;
+  return value === undefined ? { name } : { name, value };
+}
 
 /** A namespace's name ends up in resolv.conf, so nothing else may pass for one. */
 export const isNamespaceName = (text: string): boolean => /^[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?$/.test(text);

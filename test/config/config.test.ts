@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
-import { defaultConfig, profileFor } from '../../src/config/config.ts';
+import { defaultConfig } from '../../src/config/config.ts';
+import { namespaceProfile } from '../../src/mutation/profile.ts';
 import { parseResolvConf } from '../../src/pod/resolv-conf.ts';
 import { runs, texts } from '../support/generated-pods.ts';
 import { configOf } from '../support/mutation.ts';
@@ -22,7 +23,7 @@ test.each([
   ['env: POD_IP', 'config.yaml:1: env must be a list, not "POD_IP"'],
   [
     'env:\n- POD_IP\n- POD_NAM',
-    'config.yaml:3: env[1] is "POD_NAM", which is not a known variable; did you mean POD_NAME?',
+    'config.yaml:3: env[1] is "POD_NAM", which is not a known variable; use POD_NAME, or define it under variables',
   ],
   ['env: [none]', 'config.yaml:1: env[0] is "none", which is not a known variable; for none, write []'],
   ['dns: { searches: ["a b"] }', 'config.yaml:1: dns.searches[0] must be a domain name, not "a b"'],
@@ -36,13 +37,10 @@ test.each([
     'config.yaml:1: nodeFacts.labels.pod_ip already has a meaning in podwire; choose another name',
   ],
   ['nodeFacts: { labels: { "a\'b": a } }', 'config.yaml:1: nodeFacts.labels["a\'b"] is not a variable\'s name'],
-  [
-    'namespaces:\n- mode: observe',
-    "config.yaml:2: namespaces[0].match must be a namespace's name, in which * stands for any text, not nothing",
-  ],
+  ['namespaces:\n- mode: observe', 'config.yaml:2: namespaces[0] needs match or matchLabels'],
   [
     'namespaces:\n- match: a\n  env: [X]',
-    'config.yaml:3: namespaces[0].env[0] is "X", which is not a known variable; did you mean POD_IP?',
+    'config.yaml:3: namespaces[0].env[0] is "X", which is not a known variable; define it under variables',
   ],
   ['__proto__: { mode: observe }', /^config.yaml:1: __proto__ is not a known key/],
   ['image: {}\nconfig: {}', "config.yaml:2: config is one of the chart's values; give only what is under config"],
@@ -55,7 +53,7 @@ test.each([
 test("a block's node labels merge with the top level's, and only it may use its own", () => {
   const text =
     'nodeFacts: { labels: { a: x } }\nnamespaces: [{ match: shop, env: [A, B], nodeFacts: { labels: { B: z } } }]';
-  expect(profileFor(configOf(text), 'shop').env).toEqual(['A', 'B']);
+  expect(namespaceProfile(configOf(text), 'shop').env).toEqual(['A', 'B']);
   expect(() => configOf(`env: [B]\n${text}`)).toThrow('env[0] is "B"');
 });
 
@@ -68,7 +66,7 @@ test.each([
   ['shop', 'shop2', false],
 ])('the block %s and the namespace %s match: %s', (match, namespace, matches) => {
   const config = configOf(`namespaces: [{ match: "${match}", mode: observe }]`);
-  expect(profileFor(config, namespace).mode === 'observe').toBe(matches);
+  expect(namespaceProfile(config, namespace).mode === 'observe').toBe(matches);
 });
 
 const IN_A_POD =

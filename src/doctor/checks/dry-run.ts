@@ -1,4 +1,5 @@
 // Requests that take the real path through the API server, as dry runs.
+
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
@@ -6,8 +7,9 @@ import { counted, someOf } from '../../base/text.ts';
 import { unless } from '../../cluster/objects.ts';
 import { loadedHash, type Replica, readReplica } from '../../cluster/replica.ts';
 import { OPT_IN_LABEL, selectionBy, selectionOf } from '../../cluster/selection.ts';
-import { allProfiles, profileFor } from '../../config/config.ts';
+import { allProfiles } from '../../config/config.ts';
 import { hasStatus, KubeError, path } from '../../kube/client.ts';
+import { namespaceProfile } from '../../mutation/profile.ts';
 import type { Pod } from '../../pod/schema.ts';
 import {
   type CheckContext,
@@ -169,7 +171,7 @@ export const nodeFacts: DoctorCheck = async (context) => {
   }
   const served = selectionBy(entries);
   const selectedNamespace = (await context.namespaces()).find(
-    (one) => served(one) && profileFor(config, one.metadata.name).nodeFacts.enabled,
+    (one) => served(one) && namespaceProfile(config, one.metadata.name).nodeFacts.enabled,
   );
   if (!selectedNamespace)
     return skipped('no namespace here is both opted in and given node facts, so no binding can be tried');

@@ -1,18 +1,18 @@
 // How each kind of annotation value is read, and what to say of a bad one.
 
 import { nearest, nearMiss } from '../../base/text.ts';
-import { knownVariables } from '../../config/config.ts';
 import type { Profile } from '../../config/profile.ts';
 import { SERVICE_PREFIX } from '../../pod/annotations.ts';
 import {
   type Reader,
   type ResolverOption,
   readDomain,
-  readNdots,
   readOption,
   readSwitch,
   SWITCH_WORDS,
 } from '../../pod/values.ts';
+import { adviseOnUnknown, NONE, readChoice } from '../../pod/variable-choice.ts';
+import type { Variables } from '../../pod/variables.ts';
 
 export const aSwitch: Reader<boolean> = {
   read: readSwitch,
@@ -34,33 +34,22 @@ export const aContainer: Reader<string> = {
 
 export const aDomain: Reader<string> = { read: readDomain, expected: 'a domain name' };
 
-/** The options that take a number. A resolver ignores a mistyped one in silence. Any other name may be a real one. */
-const NUMERIC_OPTIONS = ['ndots', 'timeout', 'attempts'];
+export const aService: Reader<string> = { ...aContainer, expected: "a Service's name" };
 
-function isUsable({ name, value = '' }: ResolverOption): boolean {
-  if (name === 'ndots') return readNdots(value) !== undefined;
-  return NUMERIC_OPTIONS.includes(name) ? /^\d+$/.test(value) : !nearMiss(name, NUMERIC_OPTIONS);
-}
-
-export const anOption: Reader<ResolverOption> = {
-  read(text) {
-    const option = readOption(text);
-    return option && isUsable(option) ? option : undefined;
-  },
-  expected: 'an option such as edns0 or timeout:2',
+export const aMode: Reader<Profile['mode']> = {
+  read: (text) => (['apply', 'observe'] as const).find((mode) => mode === text.trim().toLowerCase()),
+  expected: 'apply or observe',
+  advise: () => 'ignored',
 };
 
-/** An item of `podwire.io/env`, in upper case: `NAME`, `+NAME`, `-NAME` or `NONE`. */
-export function aVariable(profile: Profile): Reader<string> {
-  const known = knownVariables(profile);
-  const name = (text: string): string => text.replace(/^[+-]/, '').toUpperCase();
-  return {
-    read: (text) => (known.has(name(text)) || text.toUpperCase() === 'NONE' ? text.toUpperCase() : undefined),
-    expected: 'a known variable',
-    // Kubernetes itself says "host" where podwire says "node".
-    advise: (text) => `did you mean ${nearest(name(text).replace(/^HOST_/, 'NODE_'), [...known, 'none'])}?`,
-  };
-}
+export const anOption: Reader<ResolverOption> = { read: readOption, expected: 'an option such as edns0 or timeout:2' };
+
+/** An item of `podwire.io/env`. */
+export const aVariable = (variables: Variables): Reader<string> => ({
+  read: (text) => (text.toUpperCase() === NONE ? NONE : readChoice(text, variables)),
+  expected: 'a known variable',
+  advise: (text) => adviseOnUnknown(text, variables, "define it in podwire's variables"),
+});
 
 /** The annotation that an unknown key was most likely meant to be. */
 export function nearestKey(key: string, keys: readonly string[]): string {

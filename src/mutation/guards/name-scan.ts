@@ -1,47 +1,47 @@
-// Tells a short cluster name, one that ends in `.svc` or in the pod's namespace, from other words.
-import { MAX_NAME_LENGTH, UNKNOWN, type Word } from './tokens.ts';
+// Tells a short cluster name from other words. It ends in `.svc`, in a namespace, or in a namespace and `.pod`.
+import { MAX_NAME_LENGTH, UNKNOWN, type Values, type Word } from './tokens.ts';
+
+export interface Scope {
+  namespace: string;
+  /** Whether there is a namespace of this name. */
+  isNamespace(name: string): boolean;
+  clusterDomain: string;
+}
 
 export interface ShortName {
   /** As written, references and all, and nothing of the text round it. */
   written: string;
   dots: number;
-  endsInSvc: boolean;
+  ending: 'svc' | 'pod' | 'namespace';
   /** A false match costs only queries when `ndots` is raised, but would corrupt the text if it were qualified. */
   doubtful: boolean;
 }
 
-export interface Scope {
-  namespace: string;
-  clusterDomain: string;
-}
-
 /** A cheap look, which spares most text the scan. */
-export function mayHoldName(text: string, namespace: string): boolean {
+export function mayHoldName(text: string, scope: Scope): boolean {
   if (text.includes('$')) return true;
   if (!text.includes('.')) return false;
-  const lower = text.toLowerCase();
-  return lower.includes('.svc') || lower.includes(`.${namespace}`);
+  for (const [, label = ''] of text.toLowerCase().matchAll(/\.([a-z0-9-]{1,63})(?![\w.-])/g)) {
+    if (label === 'svc' || label === 'pod' || scope.isNamespace(label)) return true;
+  }
+  return false;
 }
 
-export function asShortName(text: string, { start, end, expanded }: Word, scope: Scope): ShortName | undefined {
-  const endsInSvc = expanded.endsWith('.svc');
-  if (!endsInSvc && !expanded.endsWith(`.${scope.namespace}`)) return undefined;
-  if (expanded.length > MAX_NAME_LENGTH || `.${expanded}`.endsWith(`.${scope.clusterDomain}`)) return undefined;
+/** What cluster DNS serves under a namespace: a Service, one of its pods, or one of its ports. */
+const UNDER_A_NAMESPACE = /^(?!--)(?:_[\w?-]+\._(?:tcp|udp|sctp)\.|[a-z\d?-]+\.)?[a-z\d?-]+\.[a-z\d<>-]+$/;
 
-  const before = text.slice(Math.max(0, start - 100), start);
-  const standing = standingOf(before, text.slice(end, end + 64), endsInSvc);
-  const lead = expanded.startsWith('.') ? leadOf(before, expanded) : 'none';
-  if (standing === 'no-host' || lead === 'bare-suffix') return undefined;
-
-  const name = lead === 'none' ? expanded : UNKNOWN + expanded;
-  if (name.includes('..')) return undefined;
-  return {
-    written: (lead === 'none' ? '' : '*') + text.slice(start, end).replace(/^-+/, ''),
-    dots: dotsIn(name),
-    endsInSvc,
-    doubtful: standing === 'doubtful' || lead === 'host-suffix',
-  };
+/** `svc`, or else each namespace that could make this a cluster name. */
+function endingsOf(name: string): string[] {
+  const labels = name.split('.');
+  if (labels.length < 2 || name.length > MAX_NAME_LENGTH || name.includes('..')) return [];
+  if (name.endsWith('.svc')) return ['svc'];
+  if (!UNDER_A_NAMESPACE.test(name)) return [];
+  return labels.slice(name.endsWith('.pod') && labels.length > 2 ? -2 : -1);
 }
+
+const counts = (ending: string, scope: Scope): boolean => ending === 'svc' || scope.isNamespace(ending);
+
+const isFull = (name: string, scope: Scope): boolean => `.${name}`.endsWith(`.${scope.clusterDomain}`);
 
 function dotsIn(name: string): number {
   const dots = name.split('.').length - 1;
@@ -49,19 +49,109 @@ function dotsIn(name: string): number {
   return dots === 1 && name.endsWith('.svc') && name.includes(UNKNOWN) ? 3 : dots;
 }
 
+export function asShortName(text: string, word: Word, scope: Scope): ShortName | undefined {
+  const { start, end, expanded } = word;
+  if (!expanded.includes('.') || isFull(expanded, scope)) return undefined;
+  const host = asHost(text, word);
+  if (!host) return undefined;
+
+  const { name } = host;
+  const endsInSvc = name.endsWith('.svc');
+  const isKnown = endingsOf(name).some((ending) => counts(ending, scope)) && (endsInSvc || !host.isCode);
+  if (!isKnown || (host.isKey && !endsInSvc)) return undefined;
+  return {
+    written: (name === expanded ? '' : '*') + text.slice(start, end).replace(/^-+/, ''),
+    dots: dotsIn(name),
+    ending: endsInSvc ? 'svc' : name.endsWith('.pod') ? 'pod' : 'namespace',
+    doubtful: host.doubtful || host.isKey,
+  };
+}
+
+/** The names in a file, reduced so that they can be judged for any pod and any set of namespaces. */
+export interface FileNames {
+  /** The most dots of a name with each ending. */
+  dotsByEnding: Map<string, number>;
+  /** Words that only a container's variables complete, with each reference as `{NAME}`. */
+  withReferences: Set<string>;
+}
+
+export const REFERENCES_KEPT: Values = { get: (name) => `{${name}}` };
+
+export function addFileName(names: Partial<FileNames>, text: string, word: Word): void {
+  const { expanded } = word;
+  const hasReferences = expanded.includes('{');
+  // A reference by itself adds nothing to its variable's value.
+  if (hasReferences ? /^\{[^}]*\}$/.test(expanded) : !expanded.includes('.')) return;
+  const host = asHost(text, word);
+  if (!host || (!expanded.endsWith('.svc') && (host.isKey || host.isCode))) return;
+
+  if (hasReferences) (names.withReferences ??= new Set()).add(host.name);
+  for (const ending of hasReferences ? [] : endingsOf(host.name)) {
+    names.dotsByEnding ??= new Map();
+    names.dotsByEnding.set(ending, Math.max(names.dotsByEnding.get(ending) ?? 0, dotsIn(host.name)));
+  }
+}
+
+/** The most dots of a file's short names, and whether it holds or continues a `.svc` name. */
+export function judgeFileNames(
+  names: Partial<FileNames>,
+  values: Values,
+  scope: Scope,
+): { dots: number; hasSvc: boolean } {
+  const found = { dots: 0, hasSvc: false };
+  function count(ending: string, dots: number): void {
+    if (counts(ending, scope)) found.dots = Math.max(found.dots, dots);
+    found.hasSvc ||= ending === 'svc';
+  }
+  names.dotsByEnding?.forEach((dots, ending) => count(ending, dots));
+  for (const word of names.withReferences ?? []) {
+    const name = word.replace(/\{([^}]*)\}/g, (_reference, variable: string) => {
+      const value = values.get(variable) ?? UNKNOWN;
+      found.hasSvc ||= value.endsWith('.svc');
+      return value;
+    });
+    if (!isFull(name, scope)) for (const ending of endingsOf(name)) count(ending, dotsIn(name));
+  }
+  return found;
+}
+
+interface Host {
+  /** With UNKNOWN for a first label that is worked out. */
+  name: string;
+  doubtful: boolean;
+  /** As in `-Dspring.profiles.default=on`. */
+  isKey: boolean;
+  /** As in `app.logger.info(` and `server.port.web = 80`. */
+  isCode: boolean;
+}
+
+/** What the text round a word tells of it; nothing if it is no host name. */
+function asHost(text: string, { start, end, expanded }: Word): Host | undefined {
+  const before = text.slice(Math.max(0, start - 100), start);
+  const after = text.slice(end, end + 64);
+  const isKey = after.startsWith('=');
+  const role = isKey ? 'host' : roleOf(before, after);
+  const lead = expanded.startsWith('.') ? leadOf(before, expanded) : 'none';
+  if (role === 'no-host' || lead === 'bare-suffix') return undefined;
+  return {
+    name: lead === 'none' ? expanded : UNKNOWN + expanded,
+    doubtful: role === 'doubtful' || lead === 'host-suffix',
+    isKey,
+    isCode: /^(?:\(| +=)/.test(after),
+  };
+}
+
 /** What a dot at the start of a word means. */
 function leadOf(before: string, expanded: string): 'computed' | 'host-suffix' | 'bare-suffix' {
-  // The first label is something that a shell or a template works out.
-  if (/(?:[)}\]`]|[\w)}]["'])$/.test(before.slice(-2))) return 'computed';
+  // The first label is something that a shell, a template or a program works out.
+  if (/(?:[)}\]`]|[\w)}]["']|\+ ?["'])$/.test(before.slice(-3))) return 'computed';
   // `.rabbit.data.svc` is made for a pod's name to go in front; `.svc` and `.data.svc` are for NO_PROXY.
   return /^(?:\.[^.]+){2}\.svc$/.test(expanded) && !before.endsWith('*') ? 'host-suffix' : 'bare-suffix';
 }
 
-function standingOf(before: string, after: string, endsInSvc: boolean): 'host' | 'doubtful' | 'no-host' {
+function roleOf(before: string, after: string): 'host' | 'doubtful' | 'no-host' {
   // The user or password in a URL.
   if (after.startsWith('@') || (before.endsWith(':') && /^[^\s/,;"'?&=|@]*@/.test(after))) return 'no-host';
-  // A key, as in `-Dspring.profiles.default=on`.
-  if (after.startsWith('=')) return endsInSvc ? 'doubtful' : 'no-host';
   if (!before.endsWith('/') || /^:\d/.test(after) || /(?:\/\\?|\/dev\/(?:tcp|udp))\/$/.test(before.slice(-9)))
     return 'host';
   // The path of a file or a URL, but not `s/HOST/db.data.svc/` or `rs0/mongo.data.svc`.

@@ -1,8 +1,9 @@
 // Which search domains fit: within the API's limits, which refuse the pod, and musl's, which breaks its look-ups.
+
+import type { Setting } from '../../config/profile.ts';
 import { clusterSearches } from '../../pod/resolv-conf.ts';
 import { MAX_DOMAIN_LENGTH, tidyDomain } from '../../pod/values.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
-import type { Setting } from '../settings.ts';
 import type { Subject } from '../types.ts';
 
 const API_MAX_SEARCHES = 32;

@@ -1,16 +1,22 @@
-// musl does not search for a name that has `ndots` dots or more, so a lower `ndots` breaks short cluster names.
-
-import type { PodContainer } from '../../pod/containers.ts';
+// A name with `ndots` dots or more is first asked for outside the cluster. musl then gives up, other resolvers do on
+// some answers, and all take an outside address if there is one. So a lower `ndots` breaks short cluster names.
 import { escapeDollars, MAX_STRING_BYTES } from '../../pod/env.ts';
+import type { Evidence } from '../../pod/evidence.ts';
+import type { EnvVar } from '../../pod/schema.ts';
+import type { NameInUse } from '../../pod/warnings.ts';
+import type { ContainerView } from '../containers.ts';
 import { type Edit, set } from '../edits.ts';
 import type { Settings } from '../settings.ts';
-import { asShortName, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
-import { eachCommandText, eachText } from './texts.ts';
+import type { Subject } from '../types.ts';
+import { asShortName, judgeFileNames, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
+import { eachCommandText } from './texts.ts';
 import { asNamePart, eachWord, type Values } from './tokens.ts';
+
+export type FoundName = NameInUse & { dots: number };
 
 export interface ShortNames {
   /** The one with the most dots, of those that stay short. */
-  longest?: ShortName | undefined;
+  longest?: FoundName | undefined;
   /** What qualifies the others. */
   edits: Edit[];
 }
@@ -18,67 +24,124 @@ export interface ShortNames {
 /** Stands for the namespace of a manifest that names none, so that `web.$(NAMESPACE)` is still found. */
 const SOME_NAMESPACE = '<namespace>';
 
-/** Such a variable holds no name, and must not be quoted in a warning. */
-const SECRET = /(?:^|_)(?:PASSWORD|PASSWD|PASS|SECRET|TOKEN)$/i;
+/** Such a variable may hold a password, or a name as `PROXY_PASS` does. Its value is neither quoted nor rewritten. */
+const SENSITIVE = /(?:^|_)(?:PASSWORD|PASSWD|PASS|SECRET|TOKEN)$/i;
 
-const longer = (kept: ShortName | undefined, name: ShortName | undefined): ShortName | undefined =>
-  (name?.dots ?? 0) > (kept?.dots ?? 0) ? name : kept;
+/** Of two names with as many dots, the one that the webhook can see comes first. */
+const rank = (name: FoundName | undefined): number =>
+  name ? name.dots - (name.evidence.kind === 'Secret' ? 0.5 : 0) : 0;
 
-export function findShortNamesInPod(settings: Settings, namespace: string | undefined, qualify: boolean): ShortNames {
-  const scope = { namespace: namespace ?? SOME_NAMESPACE, clusterDomain: settings.clusterDomain };
+const longer = (kept: FoundName | undefined, name: FoundName | undefined): FoundName | undefined =>
+  rank(name) > rank(kept) ? name : kept;
+
+export function findShortNames(
+  { namespace = SOME_NAMESPACE, surroundings }: Subject,
+  settings: Settings,
+  containers: readonly ContainerView[],
+  qualify: boolean,
+): ShortNames {
+  const isNamespace = (name: string): boolean =>
+    name === namespace || (surroundings?.namespaceNames?.has(name) ?? false);
+  const scope = { namespace, isNamespace, clusterDomain: settings.clusterDomain };
   const all: ShortNames = { edits: [] };
-  for (const one of settings.containers) {
-    let worthScanning = false;
-    eachText(one.container, (text) => (worthScanning ||= mayHoldName(text, scope.namespace)));
+  for (const view of containers) {
+    let worthScanning = view.data.texts.length > 0 || view.knownImage?.shortName !== undefined;
+    worthScanning ||= view.env.some(({ value }) => value && mayHoldName(value, scope));
+    eachCommandText(view.container, (text) => (worthScanning ||= mayHoldName(text, scope)));
     if (!worthScanning) continue;
 
-    const asWritten = scanContainer(one, settings, scope, false);
-    const { longest, edits } =
-      qualify && asWritten.safeToQualify ? scanContainer(one, settings, scope, true) : asWritten;
+    const asWritten = scanContainer(view, settings, scope, false);
+    const mayQualify = qualify && asWritten.safeToQualify && !view.skipped && !view.data.unread;
+    const { longest, edits } = mayQualify ? scanContainer(view, settings, scope, true) : asWritten;
     all.longest = longer(all.longest, longest);
     for (const edit of edits) all.edits.push(edit);
   }
   return all;
 }
 
-/** A container's names may have to agree with each other, so if one is unsafe to qualify, all stay as written. */
-function scanContainer(
-  { container, path }: PodContainer,
-  { service }: Settings,
-  scope: Scope,
-  qualify: boolean,
-): ShortNames & { safeToQualify: boolean } {
-  const found: ReturnType<typeof scanContainer> = { edits: [], safeToQualify: true };
+/** What references stand for. It learns each variable of `env` as the kubelet would, in order. */
+function valuesOf({ data }: ContainerView, scope: Scope) {
+  const own = new Map<string, string | undefined>();
   // Known before podwire has added them, so that a second pass reads the same names as the first.
-  const values = new Map([
+  const implied = new Map([
     ['NAMESPACE', scope.namespace],
     ['POD_NAMESPACE', scope.namespace],
     ['CLUSTER_DOMAIN', scope.clusterDomain],
   ]);
+  const values: Values = {
+    get: (name) => (own.has(name) ? own.get(name) : (data.fromEnvFrom(name)?.scanned.namePart ?? implied.get(name))),
+  };
+  function learn({ name, value, valueFrom }: EnvVar): void {
+    const referred = data.fromKey(name);
+    if (value) own.set(name, asNamePart(value, values));
+    else if (valueFrom?.fieldRef?.fieldPath === 'metadata.namespace') own.set(name, scope.namespace);
+    else if (referred) own.set(name, referred.scanned.namePart);
+  }
+  return { values, learn };
+}
 
-  /** Gives the text as it will be. Only text with a place can be qualified. */
-  function scan(text: string, ...place: (string | number)[]): string {
-    if (!mayHoldName(text, scope.namespace)) return text;
-    const result = qualify && place.length > 0 ? qualified(text, values, scope) : text;
-    if (result !== text) found.edits.push(set([...path, ...place], result));
+/** A container's names may have to agree with each other, so if one is unsafe to qualify, all stay as written. */
+function scanContainer(
+  view: ContainerView,
+  { service, variables }: Settings,
+  scope: Scope,
+  qualify: boolean,
+): ShortNames & { safeToQualify: boolean } {
+  const { container, path } = view;
+  const found: ReturnType<typeof scanContainer> = { edits: [], safeToQualify: true };
+  const { values, learn } = valuesOf(view, scope);
+  const inSpec: Evidence = { kind: 'container', name: container.name };
+
+  /** Text that is not the author's to rewrite has no `field`. Gives the text as it will be. */
+  function scan(
+    text: string,
+    field?: (string | number)[],
+    describe = (name: ShortName) => quoted(name, inSpec, scope),
+  ): string {
+    if (!mayHoldName(text, scope)) return text;
+    const result = qualify && field ? qualified(text, values, scope) : text;
+    if (field && result !== text) found.edits.push(set([...path, ...field], result));
     eachWord(result, values, (word) => {
       const name = asShortName(result, word, scope);
-      found.longest = longer(found.longest, name);
-      if (word.continuesSvc || (name?.doubtful && name.endsInSvc)) found.safeToQualify = false;
+      if (name) found.longest = longer(found.longest, describe(name));
+      if (word.continuesSvc || (name?.doubtful && name.ending === 'svc')) found.safeToQualify = false;
     });
     return result;
   }
 
-  container.env?.forEach(({ name, value, valueFrom }, index) => {
-    if (valueFrom?.fieldRef?.fieldPath === 'metadata.namespace') values.set(name, scope.namespace);
-    // A service's description is literal text, and must read the same on a second pass.
-    if (!value || SECRET.test(name) || value === escapeDollars(service.variables.get(name) ?? '')) return;
-    const part = asNamePart(scan(value, 'env', index, 'value'), values);
-    if (part === undefined) values.delete(name);
-    else values.set(name, part);
-  });
-  eachCommandText(container, (text, field, index = 0) => (field ? scan(text, field, index) : scan(text)));
+  const indexes = new Map(qualify ? container.env?.map((variable, index) => [variable, index]) : []);
+  /** Gives the variable as it will be. */
+  function scanVariable(variable: EnvVar): EnvVar {
+    const { name, value } = variable;
+    if (!value) return variable;
+    if (SENSITIVE.test(name)) {
+      return { name, value: scan(value, undefined, ({ dots }) => ({ dots, evidence: inSpec, variable: name })) };
+    }
+    // A value that the configuration defines must read the same on a second pass.
+    const index = value === variables.get(name)?.definition.value ? undefined : indexes.get(variable);
+    return { name, value: scan(value, index === undefined ? undefined : ['env', index, 'value']) };
+  }
+
+  // A service's description is literal text, which podwire itself may have added.
+  const isDescription = ({ name, value }: EnvVar): boolean =>
+    value === escapeDollars(service.variables.get(name) ?? '');
+  for (const variable of view.env) if (!isDescription(variable)) learn(scanVariable(variable));
+  eachCommandText(container, (text, field, index = 0) => scan(text, field && [field, index]));
+
+  const image: Evidence = { kind: 'image', name: container.image ?? '' };
+  scan(view.knownImage?.shortName ?? '', undefined, (name) => quoted(name, image, scope));
+  for (const { scanned, evidence } of view.data.texts) {
+    const { dots, hasSvc } = judgeFileNames(scanned, values, scope);
+    if (dots > 0) found.longest = longer(found.longest, { dots, evidence });
+    // The webhook must decide alike whether or not a Secret was read.
+    if (hasSvc && evidence.kind !== 'Secret') found.safeToQualify = false;
+  }
   return found;
+}
+
+function quoted({ written, dots, ending }: ShortName, evidence: Evidence, scope: Scope): FoundName {
+  const certain = ending !== 'namespace';
+  return { dots, evidence, name: { written, certain, suffix: `${certain ? '' : '.svc'}.${scope.clusterDomain}` } };
 }
 
 /** The text with the domain after each `.svc` name, unless it would then be too long to start a process with. */
@@ -90,7 +153,7 @@ function qualified(text: string, values: Values, scope: Scope): string {
   const ends: number[] = [];
   eachWord(text, values, (word) => {
     const name = asShortName(text, word, scope);
-    // `Orders.svc` names no Service, and a name that ends in a reference is mended where that is defined.
+    // `Orders.svc` names no Service, and a name that ends in a reference is qualified where that is defined.
     if (name && name.dots > 1 && name.written.toLowerCase().endsWith('.svc')) ends.push(word.end);
   });
   if (ends.length === 0 || ends.length * suffix.length > room) return text;

@@ -1,7 +1,9 @@
 // Splits text into the words that could be host names, with references filled in. One pass, whatever the text.
 
 /** What references stand for, in lower case, where that is known. */
-export type Values = ReadonlyMap<string, string>;
+export interface Values {
+  get(name: string): string | undefined;
+}
 
 /** Pieces with nothing between them. */
 export interface Word {
@@ -30,11 +32,19 @@ const PIECE = new RegExp(PIECES.map(({ source }) => source).join('|'), 'g');
 /** A script may set very many variables; those that make up a name are among the first. */
 const MAX_ASSIGNMENTS = 1000;
 
-/** Follows what a shell line assigns, as in `SET=etcd; ping $HOSTNAME.$SET`. */
-export function eachWord(text: string, values: Values, visit: (word: Word) => void): void {
-  const assigned = new Map<string, string>();
+/** Follows what a shell line assigns, as in `SET=etcd; ping $HOSTNAME.$SET`, and keeps it in `assigned`. */
+export function eachWord(
+  text: string,
+  values: Values,
+  visit: (word: Word) => void,
+  assigned = new Map<string, string>(),
+): void {
   let previous: Word | undefined;
   let word: Word | undefined;
+
+  function expand(kubelet: string | undefined, shell: string | undefined): string | undefined {
+    return shell ? (assigned.get(shell) ?? values.get(shell)) : kubelet && values.get(kubelet);
+  }
 
   function finish(): void {
     if (!word) return;
@@ -56,8 +66,7 @@ export function eachWord(text: string, values: Values, visit: (word: Word) => vo
     word.end += piece.length;
     if (word.expanded.length > MAX_NAME_LENGTH) continue;
     word.continuesSvc ||= word.expanded.endsWith('.svc') && !/\.svc$/i.test(text.slice(Math.max(0, index - 4), index));
-    const shell = bare ?? braced ?? '';
-    word.expanded += plain?.toLowerCase() ?? assigned.get(shell) ?? values.get(kubelet ?? shell) ?? UNKNOWN;
+    word.expanded += plain?.toLowerCase() ?? expand(kubelet, bare ?? braced) ?? UNKNOWN;
   }
   finish();
 }

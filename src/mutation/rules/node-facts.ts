@@ -1,5 +1,5 @@
 import type { Profile } from '../../config/profile.ts';
-import { MAX_ANNOTATION_BYTES, NODE_FACT_PREFIX } from '../../pod/annotations.ts';
+import { annotationBytes, MAX_ANNOTATION_BYTES, NODE_FACT_PREFIX } from '../../pod/annotations.ts';
 import type { NodeSummary } from '../../pod/node.ts';
 import { readFact } from '../../pod/node.ts';
 import { warning } from '../../pod/warnings.ts';
@@ -23,7 +23,7 @@ export function factAnnotations(node: NodeSummary, { facts }: Profile['nodeFacts
  * The downward API cannot read a Node, so a fact's variable refers to an annotation. `/bind` writes those, except for
  * a pod that names its node and so is never bound. They are podwire's: any not known to be true are removed.
  */
-export const nodeFacts: Rule = (subject, { nodeFacts: configured, variables }) => {
+export const nodeFacts: Rule = (subject, { nodeFacts: configured, env, sources }, containers) => {
   const { pod, node, origin } = subject;
   const own = pod.metadata?.annotations ?? {};
   const known = node && configured.enabled ? factAnnotations(node, configured) : undefined;
@@ -35,15 +35,28 @@ export const nodeFacts: Rule = (subject, { nodeFacts: configured, variables }) =
     .map((key) => remove(pathOf(key)));
   const results: RuleResult[] = removals.length > 0 ? [{ code: 'stale-facts-removed', edits: removals }] : [];
 
-  const asked = variables.value.filter((name) => configured.facts.has(name));
+  if (configured.enabled && mayOutgrow(subject, configured)) {
+    results.push({ code: 'facts-may-not-fit', source: 'spec', warnings: [warning('node-facts-too-large', 'may')] });
+  }
+
+  const referredTo = containers.flatMap(({ plan }) => plan.added.map(({ variable }) => variable.name));
+  const asked = [...new Set([...env, ...referredTo])].filter((name) => configured.facts.has(name));
   const [first] = asked;
   if (first === undefined) return results;
   const kept = new Map(Object.keys(own).flatMap((key) => (isStale(key) ? [] : [[key, own[key] ?? '']])));
   const result: RuleResult = configured.enabled
     ? provide(subject, asked, kept, known)
     : { code: 'facts-off', warnings: [warning('node-facts-off', first)] };
-  return [...results, { source: variables.source, detail: asked, ...result }];
+  return [...results, { source: sources.env, detail: asked, ...result }];
 };
+
+/** A label's value has at most 63 characters, and a node's name or address 253. */
+function mayOutgrow({ pod, origin }: Subject, { facts }: Profile['nodeFacts']): boolean {
+  if (origin === 'running' || pod.spec.nodeName) return false;
+  let bytes = annotationBytes(pod.metadata?.annotations);
+  for (const [name, { address }] of facts) bytes += NODE_FACT_PREFIX.length + name.length + (address ? 253 : 63);
+  return bytes > MAX_ANNOTATION_BYTES;
+}
 
 function provide(
   { pod, origin, bindServed }: Subject,
@@ -62,7 +75,8 @@ function provide(
   if (!known) return { code: 'facts-missing', warnings: [warning('node-unknown', nodeName)] };
 
   const added = new Map([...known].filter(([key]) => missing.includes(key.slice(NODE_FACT_PREFIX.length))));
-  const bytes = [...kept, ...added].reduce((sum, [key, text]) => sum + Buffer.byteLength(key + text), 0);
-  if (bytes > MAX_ANNOTATION_BYTES) return { code: 'facts-missing', warnings: [warning('node-facts-too-large')] };
+  const bytes = annotationBytes(Object.fromEntries([...kept, ...added]));
+  if (bytes > MAX_ANNOTATION_BYTES)
+    return { code: 'facts-missing', warnings: [warning('node-facts-too-large', 'would')] };
   return { code: 'added', detail: missing, edits: setAnnotations(added) };
 }

@@ -1,7 +1,8 @@
 // The named ports that a Pod or a Service offers, whatever its addresses.
 
 import { clip, matchesGlob, quote } from '../../base/text.ts';
-import { type Config, profileFor } from '../../config/config.ts';
+import type { Config } from '../../config/config.ts';
+import { namespaceProfile } from '../../mutation/profile.ts';
 import { placeVariables } from '../../mutation/service-placement.ts';
 import { resolveSettings } from '../../mutation/settings.ts';
 import { keepsRunning, type PodContainer } from '../../pod/containers.ts';
@@ -118,7 +119,7 @@ function annotationProblems({ metadata }: Summary, descriptions: Description[]):
 
 export function servicesOf(summary: Summary, options: DescribeOptions): DescribedServices {
   const namespace = summary.source.namespace || undefined;
-  const { allowedNames } = profileFor(options.config, namespace).register;
+  const { allowedNames } = namespaceProfile(options.config, namespace).register;
   const descriptions = 'spec' in summary ? describePod(summary, namespace, options) : [describeService(summary)];
   const faults = [...annotationProblems(summary, descriptions), ...descriptions.flatMap((found) => found.problems)];
   const problems: Problem[] = [];

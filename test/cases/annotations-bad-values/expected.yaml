@@ -8,7 +8,7 @@ decisions:
   - service-description not-asked
 warnings:
   - bad-value: 'podwire.io/inject: "maybe" is not true or false; ignored'
-  - bad-value: 'podwire.io/env: "+NAMESPAC" is not a known variable; did you mean NAMESPACE?'
+  - bad-value: "podwire.io/env: \"+NAMESPAC\" is not a known variable; use NAMESPACE, or define it in podwire's variables"
   - bad-value: 'podwire.io/dns-options: "timeout=2" is not an option such as edns0 or timeout:2; left out'
   - bad-value: 'podwire.io/ndots: "two" is not a number from 0 to 15; using 2'
   - bad-value: "podwire.io/skip-containers: \"a/b\" is not a container's name; left out"

@@ -6,7 +6,7 @@ decisions:
   - dns opted-out annotation
   - service-description not-asked
 warnings:
-  - bad-value: 'podwire.io/env: "NODE_SECRET" is not a known variable; did you mean NODE_NAME?'
+  - bad-value: "podwire.io/env: \"NODE_SECRET\" is not a known variable; define it in podwire's variables"
 pod:
   apiVersion: v1
   kind: Pod

@@ -4,6 +4,7 @@ decisions:
   - dns ndots-raised spec
   - dns searches-added default
   - service-description not-asked
+  - mode observing configuration
 warnings:
   - ndots-raised: podwire raises ndots to 4 for a short name; write db-0.db.shop.svc.cluster.local
 pod:

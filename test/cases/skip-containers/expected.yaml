@@ -1,10 +1,11 @@
 decisions:
   - identity added annotation
-  - service-links turned-off default
+  - service-links link-in-use spec
   - dns ndots-set default
   - dns searches-added default
   - service-description added annotation
-warnings: []
+warnings:
+  - link-in-use: podwire keeps service links for VAULT_SERVICE_HOST; use the DNS name vault
 pod:
   apiVersion: v1
   kind: Pod
@@ -38,7 +39,6 @@ pod:
                 fieldPath: status.podIP
           - name: SERVICE_NAME
             value: web
-    enableServiceLinks: false
     dnsConfig:
       options:
         - name: ndots

@@ -9,7 +9,7 @@ test.each([
   ['podwire.io/dns', 'Y', 'did you mean "true"?'],
   ['podwire.io/dns', 'disable', 'did you mean "disabled"?'],
   ['podwire.io/dns', 'sometimes', 'ignored'],
-  ['podwire.io/env', '+HOST_IP', 'did you mean NODE_IP?'],
+  ['podwire.io/env', '+HOST_IP', "use NODE_IP, or define it in podwire's variables"],
   ['podwire.io/skip-containers', 'ap, later-sidecar', 'did you mean "app"?'],
   ['podwire.io/dns-options', 'timout:2', 'left out'],
   ['podwire.io/dns-options', 'attempts', 'left out'],

@@ -1,0 +1,106 @@
+// Reduces a ConfigMap or a Secret to what the guards need of it. The result depends on no pod and no setting, so an
+// object is scanned once a version.
+import { isRecord } from '../../base/shape.ts';
+import type { DataKind } from '../../pod/evidence.ts';
+import type { Lookup } from '../surroundings.ts';
+import { eachLink } from './link-scan.ts';
+import { addFileName, type FileNames, REFERENCES_KEPT } from './name-scan.ts';
+import { eachOwnDefault, type OwnDefault } from './own-name.ts';
+import { asNamePart, eachWord } from './tokens.ts';
+
+/** What the guards need of one key's text. */
+export interface ScannedText extends Partial<FileNames> {
+  /** The text itself, if it could be part of a host name. */
+  namePart?: string | undefined;
+  links?: Set<string>;
+  ownDefaults?: Map<string, OwnDefault>;
+  /** A key in a ConfigMap's `binaryData` can be mounted, but gives no variable. */
+  fileOnly?: boolean;
+}
+
+export interface ScannedData {
+  keys: ReadonlyMap<string, ScannedText>;
+  /** About how much memory it keeps. */
+  bytes: number;
+}
+
+/** docs/guards.md states this. */
+const MAX_BYTES = 2 * 1024 * 1024;
+
+/** About what a string in a collection costs besides its characters. */
+const ENTRY_BYTES = 100;
+
+const STEP_LENGTH = 16 * 1024;
+
+/** More than a name and the text before it that tells what it is. */
+const OVERLAP = 512;
+
+function* textsOf(object: unknown, kind: DataKind): Generator<[key: string, text: string, fileOnly: boolean]> {
+  const [encoded, plain] = kind === 'Secret' ? ['data', 'stringData'] : ['binaryData', 'data'];
+  for (const field of [encoded, plain]) {
+    const values = isRecord(object) && object[field];
+    for (const [key, value] of Object.entries(isRecord(values) ? values : {})) {
+      const text = typeof value === 'string' ? value : '';
+      yield [key, field === encoded ? Buffer.from(text, 'base64').toString() : text, field === 'binaryData'];
+    }
+  }
+}
+
+/** Pieces that overlap, so that none hides a name by cutting it. Each ends after a space, where it has one. */
+function* piecesOf(text: string): Generator<string> {
+  let start = 0;
+  while (text.length - start > STEP_LENGTH) {
+    const piece = text.slice(start, start + STEP_LENGTH);
+    const lineEnd = piece.lastIndexOf('\n') + 1;
+    const isLongLine = lineEnd < STEP_LENGTH / 2;
+    yield isLongLine ? piece.replace(/[\w.-]{1,300}$/, '') : piece.slice(0, lineEnd);
+    start += isLongLine ? STEP_LENGTH - OVERLAP : lineEnd;
+  }
+  yield text.slice(start);
+}
+
+function scanPiece(piece: string, scanned: ScannedText, assigned: Map<string, string>): void {
+  eachLink(piece, (variable) => (scanned.links ??= new Set()).add(variable));
+  eachOwnDefault(piece, (found) => (scanned.ownDefaults ??= new Map()).set(`${found.variable} ${found.via}`, found));
+  eachWord(piece, REFERENCES_KEPT, (word) => addFileName(scanned, piece, word), assigned);
+}
+
+function sizeOf(key: string, { namePart = '', links, ownDefaults, dotsByEnding, withReferences }: ScannedText): number {
+  let bytes = 2 * ENTRY_BYTES + key.length + namePart.length;
+  for (const collection of [links, ownDefaults, dotsByEnding, withReferences]) {
+    for (const text of collection?.keys() ?? []) bytes += ENTRY_BYTES + text.length;
+  }
+  return bytes;
+}
+
+/** Yields after each few milliseconds of work. Whatever is not text in the object counts as empty. */
+export function* scanDataInSteps(object: unknown, kind: DataKind): Generator<void, Lookup<ScannedData>> {
+  const keys = new Map<string, ScannedText>();
+  let bytes = ENTRY_BYTES;
+  let work = 0;
+  for (const [key, text, fileOnly] of textsOf(object, kind)) {
+    const scanned: ScannedText = { namePart: asNamePart(text, new Map()), fileOnly };
+    const assigned = new Map<string, string>();
+    // Compressed data and key stores hold no text.
+    for (const piece of piecesOf(text.includes('\0') ? '' : text)) {
+      scanPiece(piece, scanned, assigned);
+      work += piece.length + ENTRY_BYTES;
+      if (work < STEP_LENGTH / 2) continue;
+      work = 0;
+      yield;
+    }
+    bytes += sizeOf(key, scanned);
+    if (bytes > MAX_BYTES) return { unread: 'too-large' };
+    // A part of a string keeps all of it in memory; a copy does not.
+    keys.set(key, structuredClone(scanned));
+  }
+  return { value: { keys, bytes } };
+}
+
+export function scanData(object: unknown, kind: DataKind): Lookup<ScannedData> {
+  const steps = scanDataInSteps(object, kind);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}

@@ -1,0 +1,51 @@
+// What only a Secret shows. The webhook reads none, so it cannot hold these changes back: an annotation must.
+import { ANNOTATIONS } from '../pod/annotations.ts';
+import { describeEvidence } from '../pod/evidence.ts';
+import { readList } from '../pod/values.ts';
+import type { Decision } from './decisions.ts';
+import { decide } from './mutate.ts';
+import type { Subject } from './types.ts';
+
+export interface Risk {
+  code: 'name-in-secret' | 'link-in-secret' | 'variable-in-secret';
+  /** The Secret and its key. */
+  where: string;
+  /** Says what would break. It holds none of the Secret's text. */
+  message: string;
+  /** The pod annotation that removes the risk, with its whole new value. */
+  annotation: { key: string; value: string };
+}
+
+/** The pod's `podwire.io/env`, less these variables. */
+function withoutVariables({ pod }: Subject, names: readonly string[]): string {
+  const own = readList(pod.metadata?.annotations?.[ANNOTATIONS.env] ?? '');
+  return [...new Set([...own, ...names.map((name) => `-${name}`)])].join(', ');
+}
+
+function toRisk({ rule, code, detail = [], neededNdots }: Decision, env: string): Omit<Risk, 'where'> | undefined {
+  if (rule === 'identity') {
+    const harm = code === 'own-name' ? "be taken for the pod's own" : "hide the Secret's";
+    const message = `podwire's ${detail.join(', ')} would ${harm}`;
+    return { code: 'variable-in-secret', message, annotation: { key: ANNOTATIONS.env, value: env } };
+  }
+  if (code === 'link-in-use' || code === 'set-by-env-from') {
+    const message =
+      code === 'link-in-use' ? 'a link variable would be unset' : `the link ${detail[0]} would hide the Secret's`;
+    return { code: 'link-in-secret', message, annotation: { key: ANNOTATIONS.serviceLinks, value: 'true' } };
+  }
+  // An `ndots` that the pod's spec sets is not podwire's doing.
+  if (neededNdots === undefined || code === 'ndots-kept') return undefined;
+  const message = `a short cluster name needs ndots ${neededNdots}`;
+  return { code: 'name-in-secret', message, annotation: { key: ANNOTATIONS.ndots, value: `${neededNdots}` } };
+}
+
+export function findRisks(subject: Subject): Risk[] {
+  if (!subject.surroundings?.secrets) return [];
+  const decisions = decide(subject).decisions.filter(({ evidence }) => evidence?.kind === 'Secret');
+  const variables = decisions.flatMap(({ rule, detail = [] }) => (rule === 'identity' ? detail : []));
+  const env = withoutVariables(subject, variables);
+  return decisions.flatMap((decision) => {
+    const risk = toRisk(decision, env);
+    return risk && decision.evidence ? { ...risk, where: describeEvidence(decision.evidence) } : [];
+  });
+}

@@ -1,0 +1,79 @@
+// `podwire.io/link-services`: the variables that the kubelet would give for just these Services.
+import { hostVariable, linkVariables } from '../../pod/links.ts';
+import { type Warning, warning } from '../../pod/warnings.ts';
+import type { ContainerView } from '../containers.ts';
+import { type Edit, prepend, set } from '../edits.ts';
+import { isCopy } from '../guards/copied-pod.ts';
+import type { HeldBack, RuleResult } from '../rule.ts';
+import type { Settings } from '../settings.ts';
+import { reasonOf, valueOf } from '../surroundings.ts';
+import type { Subject } from '../types.ts';
+
+/** By Service. */
+type Links = Map<string, Map<string, string>>;
+
+/** Over all containers. The pod must still fit in etcd. */
+const MAX_VARIABLES = 10_000;
+
+const held = (why: Warning): HeldBack => ({ code: 'link-service-unread', warnings: [why] });
+
+export function readLinks({ surroundings }: Subject, { linkServices, containers }: Settings): Links | HeldBack {
+  const links: Links = new Map();
+  let count = 0;
+  for (const name of linkServices) {
+    const lookup = surroundings?.services?.get(name);
+    const service = valueOf(lookup);
+    const reason = reasonOf(lookup) ?? 'not-looked-for';
+    if (!service)
+      return held(
+        reason === 'missing' ? warning('link-service-missing', name) : warning('link-service-unread', name, reason),
+      );
+
+    const variables = linkVariables(name, service);
+    count += variables.size * containers.length;
+    if (variables.size === 0) return held(warning('link-service-unread', name, 'no-address'));
+    if (count > MAX_VARIABLES) return held(warning('link-service-unread', name, 'too-large'));
+    links.set(name, variables);
+  }
+  return links;
+}
+
+/** A copy holds the address that the Service had where the pod came from. */
+function renewAddresses({ container: { env }, path }: ContainerView, links: Links): Edit[] {
+  return [...links].flatMap(([service, variables]) => {
+    const old = env?.find(({ name }) => name === hostVariable(service))?.value;
+    const isPodwires = old && [...variables.keys()].every((name) => env?.some((own) => own.name === name));
+    return (isPodwires ? (env ?? []) : []).flatMap(({ name, value }, index) => {
+      const current = variables.get(name);
+      return current && current !== value && value?.includes(old ?? '')
+        ? set([...path, 'env', index, 'value'], current)
+        : [];
+    });
+  });
+}
+
+/** As with the kubelet's own, a variable that the container defines wins. */
+export function addLinks(subject: Subject, links: Links, containers: readonly ContainerView[]): RuleResult[] {
+  const variables = new Map([...links.values()].flatMap((ofService) => [...ofService]));
+  const edits: Edit[] = [];
+  const results: RuleResult[] = [];
+  for (const view of containers.filter(({ skipped }) => !skipped)) {
+    const own = new Set(view.env.map(({ name }) => name));
+    const missing = [...variables].filter(([name]) => {
+      const evidence = own.has(name) ? undefined : view.data.fromEnvFrom(name)?.evidence;
+      if (evidence) results.push({ code: 'set-by-env-from', source: 'spec', detail: [name], evidence });
+      return !own.has(name) && !evidence;
+    });
+    if (missing.length > 0)
+      edits.push(
+        prepend(
+          [...view.path, 'env'],
+          missing.map(([name, value]) => ({ name, value })),
+        ),
+      );
+    if (isCopy(subject)) edits.push(...renewAddresses(view, links));
+  }
+  return edits.length > 0
+    ? [{ code: 'links-added', source: 'annotation', detail: [...links.keys()], edits }, ...results]
+    : results;
+}
