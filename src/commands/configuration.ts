@@ -8,6 +8,7 @@ import { type Config, parseConfig } from '../config/config.ts';
 import { parseResolvConf, type Resolver, UNKNOWN_RESOLVER } from '../pod/resolv-conf.ts';
 import { configMetrics } from '../telemetry/config-metrics.ts';
 import type { Log } from '../telemetry/log.ts';
+import { truncationReason } from '../yaml/truncation.ts';
 
 export function readBytes(file: string | undefined): Buffer {
   try {
@@ -32,9 +33,10 @@ export interface ConfigWatchOptions {
   log: Log;
   metrics: Registry;
   onChange?: (config: Config) => void;
+  intervalMs?: number;
 }
 
-/** A bad file throws at the start, and later leaves the last good one in force. */
+/** A bad file throws at the start. Later, one that is bad or looks half-written leaves the last good one in force. */
 export function watchConfig(
   file: string | undefined,
   options: ConfigWatchOptions,
@@ -43,8 +45,13 @@ export function watchConfig(
   const resolver = ownResolver();
   const metrics = configMetrics(options.metrics);
 
+  let inForce = readBytes(file);
+
   function load(bytes: Buffer): Config {
     const loaded = parseConfig(bytes, file ?? '', resolver);
+    const reason = truncationReason(bytes, inForce, file ?? '');
+    if (reason) throw new InputError(`${file} looks half-written: ${reason}`);
+    inForce = bytes;
     const hash = shortHash(bytes);
     metrics.loaded(loaded, hash);
     log.info(
@@ -54,12 +61,12 @@ export function watchConfig(
     return loaded;
   }
 
-  const first = readBytes(file);
-  let config = load(first);
+  let config = load(inForce);
   const watch = file
     ? watchFiles([file], {
-        known: [first],
-        onChange([bytes = first]) {
+        known: [inForce],
+        intervalMs: options.intervalMs,
+        onChange([bytes = inForce]) {
           config = load(bytes);
           onChange?.(config);
         },

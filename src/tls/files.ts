@@ -14,11 +14,14 @@ function readPair([cert, key]: Buffer[]): Pair {
   return pair;
 }
 
-export function serveFiles(
-  certFile: string,
-  keyFile: string,
-  { log, onPair }: CertificateListener,
-): CertificateProvider {
+export interface FileOptions extends CertificateListener {
+  intervalMs?: number;
+  now?: () => number;
+}
+
+/** Goes by the local clock, since in this mode podwire may have no access to the API server. */
+export function serveFiles(certFile: string, keyFile: string, options: FileOptions): CertificateProvider {
+  const { log, onPair, intervalMs = 500, now = Date.now } = options;
   let known: Buffer[];
   let serving: Pair;
   try {
@@ -28,49 +31,42 @@ export function serveFiles(
     throw new InputError(`cannot use --tls-cert ${certFile} with --tls-key ${keyFile}: ${messageOf(error)}`);
   }
   onPair(serving);
-  const reason = invalidReason(serving);
+  const reason = invalidReason(serving, now());
   if (reason) log.warn({ file: certFile, error: reason }, 'not ready until the certificate is valid');
 
-  /** A good pair whose time has not come, as when the issuer's clock is ahead. */
-  let early: NodeJS.Timeout | undefined;
+  /** A pair that is not valid now, as when the issuer's clock is ahead. */
+  let pending: Pair | undefined;
 
-  function offer(pair: Pair): void {
-    const fault = invalidReason(pair);
-    if (fault && !invalidReason(serving)) {
-      const wait = validityOf(pair.cert).from - Date.now();
-      if (wait < -1000) throw new Error(fault);
-      log.warn({ file: certFile, error: fault }, 'the last certificate stays in use until the new one is valid');
-      early = setTimeout(() => attempt(pair), Math.min(wait + 1, 3_600_000)).unref();
-      return;
-    }
+  function serve(pair: Pair): void {
     onPair(pair);
     serving = pair;
+    pending = undefined;
     log.info({ file: certFile, expires: new Date(validityOf(pair.cert).to) }, 'serving a new certificate');
   }
 
-  const onError = (error: unknown): void =>
-    log.error({ file: certFile, error: messageOf(error) }, 'cannot use the new certificate; the last good one stays');
-
-  function attempt(pair: Pair): void {
-    try {
-      offer(pair);
-    } catch (error) {
-      onError(error);
-    }
-  }
+  // One long timer would miss a jump of the clock.
+  const timer = setInterval(() => pending && !invalidReason(pending, now()) && serve(pending), intervalMs).unref();
 
   const watch = watchFiles([certFile, keyFile], {
     known,
-    onError,
+    intervalMs,
     onChange(contents) {
-      clearTimeout(early);
-      offer(readPair(contents));
+      pending = undefined;
+      const pair = readPair(contents);
+      const error = invalidReason(pair, now());
+      if (!error || invalidReason(serving, now())) return serve(pair);
+      // Even an expired one is kept, since it is the clock that may be wrong.
+      pending = pair;
+      log.warn({ file: certFile, error }, 'the new certificate is not valid now; the last good one stays in use');
+    },
+    onError(error) {
+      log.error({ file: certFile, error: messageOf(error) }, 'cannot use the new certificate; the last good one stays');
     },
   });
   return {
-    whyUnready: () => invalidReason(serving),
+    whyUnready: () => invalidReason(serving, now()),
     stop() {
-      clearTimeout(early);
+      clearInterval(timer);
       watch.stop();
     },
   };

@@ -33,7 +33,7 @@ export function validityOf(cert: string): Validity {
   return { from: Date.parse(validFrom), to: Date.parse(validTo) };
 }
 
-export function invalidReason({ cert }: Pair, now = Date.now()): string | undefined {
+export function invalidReason({ cert }: Pair, now: number): string | undefined {
   const { from, to } = validityOf(cert);
   if (now > to) return `the certificate expired at ${new Date(to).toISOString()}`;
   return now < from ? `the certificate is not valid until ${new Date(from).toISOString()}` : undefined;

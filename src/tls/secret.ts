@@ -1,5 +1,6 @@
 // The Secret that the replicas share. Every later release must be able to read what this one writes.
 import type { X509Certificate } from 'node:crypto';
+import { shortHash } from '../base/hash.ts';
 import { hasStatus, type KubeClient, path } from '../kube/client.ts';
 import { certificatesIn, checkPair, type Pair } from './pair.ts';
 
@@ -10,6 +11,8 @@ export interface Overlap {
   certs: string[];
   /** Milliseconds since 1970. */
   until: number;
+  /** The addresses of the replicas that already serve from the new authority. */
+  moved: string[];
 }
 
 export interface Certificates {
@@ -43,14 +46,23 @@ export function decode({ metadata, type = 'Opaque', data = {} }: Secret): Stored
   let readOnly: string | undefined;
   if (type !== 'Opaque') readOnly = `it has the type ${type}, so podwire did not make it`;
   else if (Number.isInteger(format) && format > FORMAT) readOnly = `a later release wrote it, in format ${format}`;
+  const authority = validPair(text('ca.crt'), text('ca.key'), canSign);
+  // A release that does not know this key leaves it in place when it changes the authority.
+  const [movedTo, ...moved] = text('moved-replicas').split(' ');
   return {
     resourceVersion: metadata.resourceVersion,
-    authority: validPair(text('ca.crt'), text('ca.key'), canSign),
+    authority,
     server: validPair(text('tls.crt'), text('tls.key'), () => true),
-    previous: { certs: certificatesIn(text('previous-ca.crt')), until: Date.parse(text('previous-until')) || 0 },
+    previous: {
+      certs: certificatesIn(text('previous-ca.crt')),
+      until: Date.parse(text('previous-until')) || 0,
+      moved: authority && movedTo === hashOf(authority) ? moved : [],
+    },
     readOnly,
   };
 }
+
+const hashOf = ({ cert }: Pair): string => shortHash(Buffer.from(cert));
 
 const canSign = ({ ca, publicKey }: X509Certificate): boolean =>
   ca && publicKey.asymmetricKeyDetails?.namedCurve === 'prime256v1';
@@ -75,6 +87,7 @@ export function encode({ authority, server, previous }: Certificates): Record<st
     'tls.key': Buffer.from(server.key).toString('base64'),
     'previous-ca.crt': overlapping ? btoa(previous.certs.join('')) : null,
     'previous-until': overlapping ? btoa(new Date(previous.until).toISOString()) : null,
+    'moved-replicas': previous.moved.length > 0 ? btoa([hashOf(authority), ...previous.moved].join(' ')) : null,
   };
 }
 

@@ -6,8 +6,13 @@ const GROUP = 'admissionregistration.k8s.io/v1';
 const MUTATING = `/apis/${GROUP}/mutatingwebhookconfigurations`;
 export const WEBHOOK_PATHS = [MUTATING, `/apis/${GROUP}/validatingwebhookconfigurations`];
 
+export interface ServiceReference {
+  name: string;
+  namespace: string;
+}
+
 interface ClientConfig {
-  service?: { name: string; namespace: string };
+  service?: ServiceReference;
   url?: string;
   caBundle?: string;
 }
@@ -19,6 +24,10 @@ interface Configuration {
 
 export interface Webhooks {
   hosts: string[];
+  /** Absent if podwire is called by URL. */
+  service: ServiceReference | undefined;
+  /** The API server's time when it answered. */
+  date: number | undefined;
   /** The certificates in each entry's `caBundle`. */
   bundles: string[][];
   /** An owner reference to the mutating configuration. */
@@ -36,6 +45,8 @@ export async function readWebhooks(client: KubeClient, name: string): Promise<We
   const entries = found.flatMap((configuration) => configuration.entries);
   return {
     hosts: [...new Set(entries.map(hostOf))],
+    service: entries.find(({ service }) => service)?.service,
+    date: mutating.date,
     bundles: entries.map(({ caBundle = '' }) => certificatesIn(Buffer.from(caBundle, 'base64').toString())),
     owner: { apiVersion: GROUP, kind: 'MutatingWebhookConfiguration', name, uid: mutating.uid },
     found,
@@ -44,9 +55,10 @@ export async function readWebhooks(client: KubeClient, name: string): Promise<We
 
 async function read(client: KubeClient, path: string) {
   try {
-    const { metadata, webhooks = [] } = await client.get<Configuration>(path);
+    let date: number | undefined;
+    const { metadata, webhooks = [] } = await client.get<Configuration>(path, { onDate: (time) => (date = time) });
     const entries = webhooks.map(({ clientConfig }) => clientConfig);
-    return { path, uid: metadata.uid, resourceVersion: metadata.resourceVersion, entries };
+    return { path, date, uid: metadata.uid, resourceVersion: metadata.resourceVersion, entries };
   } catch (error) {
     if (hasStatus(error, 404)) return undefined;
     throw error;

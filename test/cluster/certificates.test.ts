@@ -4,8 +4,8 @@ import { text } from 'node:stream/consumers';
 import { connect } from 'node:tls';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { issueAuthority, issueServer } from '../../src/tls/issue.ts';
-import { certificatesIn } from '../../src/tls/pair.ts';
-import { days, signedPair } from '../support/authority.ts';
+import { certificatesIn, isSignedBy } from '../../src/tls/pair.ts';
+import { DAY, days, signedPair } from '../support/authority.ts';
 import { reviewOf } from '../support/mutation.ts';
 import {
   api,
@@ -13,9 +13,12 @@ import {
   attempt,
   dryRun,
   install,
+  isReady,
   kubectl,
   lab,
+  logsOf,
   namespace,
+  output,
   pod,
   uninstall,
   until,
@@ -65,12 +68,14 @@ async function served() {
   return Promise.all(shown);
 }
 
-/** Waits until the Secret differs from `before` in `key`, and both replicas serve what it holds. */
-function replaced(key, before) {
+/** Waits until the Secret differs from `before` in `key`, and all the replicas serve what it holds. */
+function replaced(key, before, count = 2) {
   return until(`a new ${key} to be served`, async () => {
     const now = await stored();
     const certificates = await served();
-    return now[key] !== before && certificates.length === 2 && certificates.every((it) => it === now['tls.crt']) && now;
+    return (
+      now[key] !== before && certificates.length === count && certificates.every((it) => it === now['tls.crt']) && now
+    );
   });
 }
 
@@ -133,6 +138,64 @@ test.for([
   const after = await replaced('ca.crt', before['ca.crt']);
   expect(await stream.stop()).toEqual([]);
   expect(after.format).toBe('1');
+});
+
+/** A copy of a replica, behind the same Service, in which `Date` is off by `skewMs`. */
+function withWrongClock({ metadata, spec }, skewMs) {
+  const script = `const Real = Date, now = () => Real.now() + ${skewMs};
+    globalThis.Date = class extends Real { static now = now; constructor(...given) { super(...(given.length ? given : [now()])); } };`;
+  const value = `--import=data:text/javascript,${encodeURIComponent(script)}`;
+  const [container] = spec.containers;
+  const env = [...container.env.filter(({ name }) => name !== 'NODE_OPTIONS'), { name: 'NODE_OPTIONS', value }];
+  // Without this label the ReplicaSet leaves it alone.
+  const labels = { ...metadata.labels, 'pod-template-hash': undefined, 'test/clock': 'wrong' };
+  return { metadata: { generateName: 'wrong-clock-', labels }, spec: { ...spec, containers: [{ ...container, env }] } };
+}
+
+test('replicas with wrong clocks say so and disturb nothing, also across a change of the CA', async () => {
+  const [model] = await webhookPods();
+  const before = await stored();
+  onTestFinished(() => kubectl('delete', 'pods', '-n', 'podwire', '-l', 'test/clock'));
+  const stream = steadyStream(shop);
+  const skews = [61 * DAY, -DAY / 12, -100 * DAY];
+  const pods = await Promise.all(
+    skews.map((skewMs) => api.create('/api/v1/namespaces/podwire/pods', withWrongClock(model, skewMs))),
+  );
+  await until('five ready replicas', async () => (await webhookPods()).filter(isReady).length === 5);
+  expect(await served()).toEqual(Array(5).fill(before['tls.crt']));
+  for (const replica of pods) expect(await logsOf(replica)).toContain("clock differs from the API server's");
+
+  await api.delete(SECRET);
+  const after = await replaced('ca.crt', before['ca.crt'], 5);
+  expect(await bundles()).toEqual([expect.arrayContaining([after['ca.crt'], before['ca.crt']])]);
+  await store({ 'previous-until': new Date().toISOString() });
+  await expect.poll(bundles).toEqual([[after['ca.crt']]]);
+  expect(await stream.stop()).toEqual([]);
+  expect((await stored())['tls.crt']).toBe(after['tls.crt']);
+});
+
+test('no call fails when the CA changes while a replica is cut off from the API server', async () => {
+  const [cutOff, other] = await webhookPods();
+  const before = await stored();
+  // The tests run in the lab's own network namespace, so the rule holds only there.
+  const rule = `INPUT -s ${cutOff.status.podIP} -p tcp --dport 6443 -j REJECT --reject-with tcp-reset`.split(' ');
+  onTestFinished(() => attempt('iptables', ['-D', ...rule]));
+  await output('iptables', ['-I', ...rule]);
+  const stream = steadyStream(shop);
+
+  await api.delete(SECRET);
+  await until('the other replica to move', async () => (await served())[1] !== before['tls.crt']);
+  await store({ 'previous-until': new Date().toISOString() });
+  await expect.poll(() => logsOf(other)).toContain(`"pods":["${cutOff.metadata.name}"]`);
+  const [[old], [bundle]] = [await served(), await bundles()];
+  expect([old, bundle.some((ca) => isSignedBy(old, ca))]).toEqual([before['tls.crt'], true]);
+  expect((await webhookPods()).map(isReady)).toEqual([true, true]);
+
+  await stream.more();
+  await output('iptables', ['-D', ...rule]);
+  const after = await replaced('ca.crt', before['ca.crt']);
+  await expect.poll(bundles).toEqual([[after['ca.crt']]]);
+  expect(await stream.stop()).toEqual([]);
 });
 
 test('a wiped caBundle is put back', async () => {

@@ -21,11 +21,15 @@ export function steadyStream(namespace) {
 
   const clients = Promise.all([client(), client(), client()]);
   onTestFinished(() => void (running = false));
+  /** Waits for some more calls, so that the state after a change is tried too. */
+  async function more() {
+    const enough = sent + 60;
+    await until('more calls', () => sent >= enough);
+  }
   return {
-    /** Goes on for some calls first, so that the state after a change is tried too. */
+    more,
     async stop() {
-      const enough = sent + 60;
-      await until('more calls', () => sent >= enough);
+      await more();
       running = false;
       await clients;
       return failures;

@@ -125,6 +125,7 @@ export async function fakeApi({ namespace = 'default', tls = null, user = {} } =
     const query = Object.fromEntries(url.searchParams);
     const request = { method, path: url.pathname, query, headers, socket, body: sent ? JSON.parse(sent) : undefined };
     api.requests.push(request);
+    response.setHeader('date', new Date(api.now()).toUTCString());
     const given = await api.intercept?.(request, response);
     if (given === true) return;
     if (!given && query.watch) return void watch(locate(request.path), query, response);
@@ -150,6 +151,8 @@ export async function fakeApi({ namespace = 'default', tls = null, user = {} } =
     url,
     kubeconfig,
     client: await connect({ kubeconfig }, {}),
+    /** The server's clock, which each answer carries. */
+    now: () => Date.now(),
     /** Every request so far: `{ method, path, query, headers, body }`. */
     requests: [],
     /**

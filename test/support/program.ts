@@ -7,6 +7,9 @@ import { onTestFinished } from 'vitest';
 
 export const MAIN = join(import.meta.dirname, '../../dist/main.js');
 
+/** An environment in which the program's sleeps are short. */
+export const FAST_TIMERS = { NODE_OPTIONS: `--import=${new URL('fast-timers.js', import.meta.url).href}` };
+
 /** Starts the built program. It sees no cluster or cloud unless `env` gives it one, and ends with the test. */
 export function start(args, { env = {}, cwd = process.cwd(), input = '', main = MAIN, stdout = 'pipe' } = {}) {
   const child = spawn(process.execPath, [main, ...args], {

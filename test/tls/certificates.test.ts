@@ -3,18 +3,20 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
 import { startCertificates } from '../../src/tls/certificates.ts';
-import { days, signedPair } from '../support/authority.ts';
+import { serveFiles } from '../../src/tls/files.ts';
+import { DAY, days, signedPair } from '../support/authority.ts';
 import { recordingLog } from '../support/log.ts';
 import { folderWith } from '../support/program.ts';
 
 const newPair = (validity = days(-1, 30)) => signedPair(['localhost'], validity);
 
-async function serving({ cert, key }) {
+async function serving({ cert, key }, now = Date.now) {
   const folder = folderWith({ 'tls.crt': cert, 'tls.key': key });
   const flags = { tlsCert: join(folder, 'tls.crt'), tlsKey: join(folder, 'tls.key') };
   const served = [];
   const { log, lines } = recordingLog();
-  const provider = await startCertificates(flags, { log, onPair: (pair) => served.push(pair.cert) });
+  const onPair = (pair) => served.push(pair.cert);
+  const provider = serveFiles(flags.tlsCert, flags.tlsKey, { log, onPair, now, intervalMs: 5 });
   onTestFinished(() => provider.stop());
   function replace(pair) {
     writeFileSync(flags.tlsCert, pair.cert);
@@ -35,11 +37,18 @@ test('a bad pair leaves the last good one in use, and the next good one is taken
   await expect.poll(() => served).toEqual([first.cert, second.cert]);
 });
 
-test('a pair from an issuer whose clock is ahead is taken when its time comes', async () => {
-  const { served, replace, provider } = await serving(await newPair());
-  const early = await newPair({ ...days(0, 30), from: Date.now() + 3000 });
-  replace(early);
-  await expect.poll(() => served.at(-1)).toBe(early.cert);
+test.for([
+  ["the issuer's clock is ahead", days(5, 60), 0, 6],
+  ["this machine's clock was ahead", days(-1, 9), 20, 0],
+])('a pair that is not valid because %s is taken once it is', async ([, validity, before, after]) => {
+  let offset = before;
+  const { served, replace, provider, reasons } = await serving(await newPair(), () => Date.now() + offset * DAY);
+  const next = await newPair(validity);
+  replace(next);
+  await expect.poll(reasons).toMatch(/is not valid until|expired at/);
+  expect(served).toHaveLength(1);
+  offset = after;
+  await expect.poll(() => served.at(-1)).toBe(next.cert);
   expect(provider.whyUnready()).toBeUndefined();
 });
 

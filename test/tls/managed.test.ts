@@ -1,85 +1,9 @@
 import { X509Certificate } from 'node:crypto';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { issueAuthority, issueServer } from '../../src/tls/issue.ts';
-import { ManagedCertificates } from '../../src/tls/managed.ts';
-import { certificatesIn, isSignedBy, validityOf } from '../../src/tls/pair.ts';
+import { isSignedBy, validityOf } from '../../src/tls/pair.ts';
 import { DAY, days, signedPair } from '../support/authority.ts';
-import { fakeApi } from '../support/fake-api.ts';
-import { recordingLog } from '../support/log.ts';
-
-const HOST = 'podwire.podwire.svc';
-const SECRETS = '/api/v1/namespaces/podwire/secrets';
-const SECRET = `${SECRETS}/keys`;
-const MUTATING = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
-const VALIDATING = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
-const SERVICE = { service: { name: 'podwire', namespace: 'podwire' } };
-
-const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
-
-/** A cluster whose clock moves only when the test moves it. */
-async function cluster() {
-  const api = await fakeApi({ namespace: 'podwire' });
-  let now = Date.now();
-  const { log, lines } = recordingLog();
-
-  function configure(clientConfig = {}) {
-    const entry = { clientConfig: { ...SERVICE, ...clientConfig }, unknownField: 'kept' };
-    api.put(MUTATING, { metadata: { name: 'podwire' }, webhooks: [entry, entry] });
-    api.put(VALIDATING, { metadata: { name: 'podwire' }, webhooks: [entry] });
-  }
-
-  function replica(timing = {}) {
-    const served = [];
-    const provider = new ManagedCertificates({
-      client: api.client,
-      secret: 'keys',
-      webhookConfiguration: 'podwire',
-      log,
-      onPair: ({ cert }) => served.push(cert),
-      now: () => now,
-      timing: { pauseMs: 5, maxRetryMs: 20, resyncMs: 20, ...timing },
-    });
-    onTestFinished(() => provider.stop());
-    const ready = () => expect.poll(() => provider.whyUnready()).toBeUndefined();
-    return { provider, served, ready };
-  }
-
-  const entries = () => [MUTATING, VALIDATING].flatMap((kind) => api.get(`${kind}/podwire`)?.webhooks ?? []);
-  const bundles = () =>
-    [...new Set(entries().map(({ clientConfig }) => clientConfig.caBundle ?? ''))].map((it) =>
-      certificatesIn(atob(it)),
-    );
-
-  /** Waits until the replicas have looked again several times, to show that they then do nothing. */
-  async function passes() {
-    const count = () => api.requests.filter(({ path }) => path === `${MUTATING}/podwire`).length;
-    const enough = count() + 8;
-    await expect.poll(count).toBeGreaterThan(enough);
-  }
-
-  configure();
-  return {
-    api,
-    lines,
-    configure,
-    replica,
-    entries,
-    bundles,
-    passes,
-    advance: (milliseconds) => (now += milliseconds),
-    stored: () => mapValues(api.get(SECRET)?.data ?? {}, atob),
-    store: (data, more = {}) => api.put(SECRETS, { metadata: { name: 'keys' }, data: mapValues(data, btoa), ...more }),
-    writes: () => api.requests.filter(({ method }) => method !== 'GET'),
-  };
-}
-
-const formatOne = ({ authority, cert, key }) => ({
-  format: '1',
-  'ca.crt': authority.cert,
-  'ca.key': authority.key,
-  'tls.crt': cert,
-  'tls.key': key,
-});
+import { cluster, formatOne, HOST, MUTATING, mapValues, SECRET, SECRETS, VALIDATING } from './cluster.ts';
 
 test('replicas that start together agree on one Secret, and every webhook trusts it', async () => {
   const { api, replica, stored, bundles, entries } = await cluster();
@@ -135,7 +59,7 @@ test.for([
   ['wiped', async () => undefined],
   ['garbled', async () => btoa('nonsense')],
   ["given a stranger's CA", async () => btoa((await issueAuthority(days(-1, 1))).cert)],
-])('a caBundle that is %s is put right on the word of the watch alone', async ([, overwrite]) => {
+])('a caBundle that is %s is restored as soon as the watch reports it', async ([, overwrite]) => {
   const { api, replica, configure, bundles, stored } = await cluster();
   await replica({ resyncMs: 3_600_000, propagationMs: 3_600_000 }).ready();
   await expect.poll(api.watchCount).toBe(3);
@@ -277,14 +201,17 @@ test("after a rollback, a later release's Secret is served if its keys can be re
   expect([served, stored()]).toEqual([[data['tls.crt']], data]);
 });
 
-test('without the API server a replica stays ready until its certificate expires', async () => {
+test('without the API server a replica stays ready until just before its certificate expires', async () => {
   const { api, replica, advance, passes } = await cluster();
   const { provider, ready } = replica();
   await ready();
   api.intercept = () => 503;
   await passes();
+  advance(90 * DAY - 120_000);
   expect(provider.whyUnready()).toBeUndefined();
-  advance(91 * DAY);
+  advance(90_000);
+  expect(provider.whyUnready()).toBe('the certificate is about to expire: refused with 503');
+  advance(DAY);
   expect(provider.whyUnready()).toContain('expired');
   api.intercept = undefined;
   await ready();
