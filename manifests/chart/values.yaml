@@ -16,7 +16,8 @@ logLevel: info
 excludeNamespaces: []
 
 # Lets the guards read the ConfigMaps that a pod uses, and podwire read Namespaces and the Services in
-# podwire.io/link-services. It grants `get` on ConfigMaps and Services, and `get`, `list` and `watch` on Namespaces.
+# podwire.io/link-services. It grants `get` on ConfigMaps and Services, and `get`, `list` and `watch` on Namespaces;
+# with node facts, also `get` on pods.
 lookups:
   enabled: true
 

@@ -52,11 +52,11 @@ test.for([
   [{ nodeFacts: { enabled: false }, namespaces: [{ match: 'a' }] }, false],
   [{ nodeFacts: { enabled: true } }, true],
   [{ namespaces: [{ match: 'a' }, { match: 'b', nodeFacts: { enabled: true } }] }, true],
-])('with the configuration %j, /bind and the right to read nodes are installed: %s', async ([config, installed]) => {
+])('with the configuration %j, /bind and the rights to read nodes and pods are installed: %s', async ([config, installed]) => {
   const { webhooks, readable } = await render({ config });
   const bind = webhooks.filter(({ clientConfig }) => clientConfig.service.path === '/bind');
   expect(bind.map(({ failurePolicy }) => failurePolicy)).toEqual(installed ? ['Ignore'] : []);
-  expect(readable.includes('nodes')).toBe(installed);
+  expect([readable.includes('nodes'), readable.includes('pods')]).toEqual([installed, installed]);
 });
 
 test.for([{ mode: 'cert-manager' }, FILES])(

@@ -63,6 +63,12 @@ rules:
     resources: [nodes, namespaces]
     verbs: [list, watch]
   {{- end }}
+  {{- if and $lookups $nodeFacts }}
+  # A Binding does not show whether the pod's annotations have room for the facts.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
