@@ -36,6 +36,7 @@ export interface Profile {
     searches: readonly Setting<string>[];
     options: readonly Setting<ResolverOption>[];
     qualifyNames: boolean;
+    svcZone: boolean;
   };
   /** `facts` has the built-in ones and the configured labels, by variable. */
   nodeFacts: { enabled: boolean; facts: ReadonlyMap<string, NodeFact> };
@@ -58,7 +59,15 @@ export function defaultProfile(resolver: Resolver): Profile {
     skipContainers: MESH_PROXIES,
     serviceLinks: false,
     knownImages: true,
-    dns: { enabled: true, ndots: 2, clusterSuffixes: true, searches: [], options: [], qualifyNames: false },
+    dns: {
+      enabled: true,
+      ndots: 2,
+      clusterSuffixes: true,
+      searches: [],
+      options: [],
+      qualifyNames: false,
+      svcZone: false,
+    },
     nodeFacts: { enabled: false, facts: NODE_FACTS },
     register: { allowedNames: ['*'] },
     sources: {

@@ -48,6 +48,7 @@ const podSettings = {
       searches: key(list(domain), 'More search domains. One that ends in .svc is completed with the cluster domain.'),
       options: key(list(option), 'More resolver options.'),
       qualifyNames: key(flag, 'Append the cluster domain to *.svc names in env, command and args.'),
+      svcZone: key(flag, 'true says that cluster DNS answers *.svc itself, so such a name needs no higher ndots.'),
     }),
     "What is merged into a pod's dnsConfig.",
   ),

@@ -6,6 +6,8 @@ export interface Scope {
   /** Whether there is a namespace of this name. */
   isNamespace(name: string): boolean;
   clusterDomain: string;
+  /** Whether cluster DNS answers a `.svc` name as it is written. */
+  svcZone: boolean;
 }
 
 export interface ShortName {
@@ -39,8 +41,6 @@ function endingsOf(name: string): string[] {
   return labels.slice(name.endsWith('.pod') && labels.length > 2 ? -2 : -1);
 }
 
-const counts = (ending: string, scope: Scope): boolean => ending === 'svc' || scope.isNamespace(ending);
-
 const isFull = (name: string, scope: Scope): boolean => `.${name}`.endsWith(`.${scope.clusterDomain}`);
 
 function dotsIn(name: string): number {
@@ -57,7 +57,8 @@ export function asShortName(text: string, word: Word, scope: Scope): ShortName |
 
   const { name } = host;
   const endsInSvc = name.endsWith('.svc');
-  const isKnown = endingsOf(name).some((ending) => counts(ending, scope)) && (endsInSvc || !host.isCode);
+  const isKnown =
+    endingsOf(name).some((ending) => ending === 'svc' || scope.isNamespace(ending)) && (endsInSvc || !host.isCode);
   if (!isKnown || (host.isKey && !endsInSvc)) return undefined;
   return {
     written: (name === expanded ? '' : '*') + text.slice(start, end).replace(/^-+/, ''),
@@ -100,7 +101,7 @@ export function judgeFileNames(
 ): { dots: number; hasSvc: boolean } {
   const found = { dots: 0, hasSvc: false };
   function count(ending: string, dots: number): void {
-    if (counts(ending, scope)) found.dots = Math.max(found.dots, dots);
+    if (ending === 'svc' ? !scope.svcZone : scope.isNamespace(ending)) found.dots = Math.max(found.dots, dots);
     found.hasSvc ||= ending === 'svc';
   }
   names.dotsByEnding?.forEach((dots, ending) => count(ending, dots));

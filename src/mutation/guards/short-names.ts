@@ -1,5 +1,6 @@
 // A name with `ndots` dots or more is first asked for outside the cluster. musl then gives up, other resolvers do on
 // some answers, and all take an outside address if there is one. So a lower `ndots` breaks short cluster names.
+
 import { escapeDollars, MAX_STRING_BYTES } from '../../pod/env.ts';
 import type { Evidence } from '../../pod/evidence.ts';
 import type { EnvVar } from '../../pod/schema.ts';
@@ -9,6 +10,7 @@ import { type Edit, set } from '../edits.ts';
 import type { Settings } from '../settings.ts';
 import type { Subject } from '../types.ts';
 import { asShortName, judgeFileNames, mayHoldName, type Scope, type ShortName } from './name-scan.ts';
+import { usesClusterDns } from './search-line.ts';
 import { eachCommandText } from './texts.ts';
 import { asNamePart, eachWord, type Values } from './tokens.ts';
 
@@ -34,15 +36,24 @@ const rank = (name: FoundName | undefined): number =>
 const longer = (kept: FoundName | undefined, name: FoundName | undefined): FoundName | undefined =>
   rank(name) > rank(kept) ? name : kept;
 
+/** A pod with DNS servers of its own does not get the zone. */
+const hasSvcZone = (subject: Subject, { dns }: Settings): boolean => dns.svcZone && usesClusterDns(subject);
+
 export function findShortNames(
-  { namespace = SOME_NAMESPACE, surroundings }: Subject,
+  subject: Subject,
   settings: Settings,
   containers: readonly ContainerView[],
   qualify: boolean,
 ): ShortNames {
+  const { namespace = SOME_NAMESPACE, surroundings } = subject;
   const isNamespace = (name: string): boolean =>
     name === namespace || (surroundings?.namespaceNames?.has(name) ?? false);
-  const scope = { namespace, isNamespace, clusterDomain: settings.clusterDomain };
+  const scope = {
+    namespace,
+    isNamespace,
+    clusterDomain: settings.clusterDomain,
+    svcZone: hasSvcZone(subject, settings),
+  };
   const all: ShortNames = { edits: [] };
   for (const view of containers) {
     let worthScanning = view.data.texts.length > 0 || view.knownImage?.shortName !== undefined;
@@ -103,7 +114,7 @@ function scanContainer(
     if (field && result !== text) found.edits.push(set([...path, ...field], result));
     eachWord(result, values, (word) => {
       const name = asShortName(result, word, scope);
-      if (name) found.longest = longer(found.longest, describe(name));
+      if (name && !(scope.svcZone && name.ending === 'svc')) found.longest = longer(found.longest, describe(name));
       if (word.continuesSvc || (name?.doubtful && name.ending === 'svc')) found.safeToQualify = false;
     });
     return result;
