@@ -58,6 +58,7 @@ export function watchConfig(
       { file, hash, mode: loaded.profile.mode, clusterDomain: loaded.profile.clusterDomain },
       'configuration loaded',
     );
+    for (const warning of loaded.warnings) log.warn(warning);
     return loaded;
   }
 

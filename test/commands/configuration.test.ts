@@ -12,9 +12,10 @@ function watching(text) {
   const config = watchConfig(file, { log, metrics: new Registry(), intervalMs: 2 });
   onTestFinished(config.stop);
   return {
+    lines,
     mode: () => config.current().profile.mode,
     /** Gives the reason if the change is refused. */
-    async change(changed) {
+    change: async (changed) => {
       const count = lines.length;
       writeFileSync(file, changed);
       await expect.poll(() => lines).toHaveLength(count + 1);
@@ -39,4 +40,11 @@ test('an empty file starts, and is refused once another has been in force', asyn
   expect(mode()).toBe('apply');
   await change('mode: observe\n');
   expect([await change(''), mode()]).toEqual([expect.stringContaining('looks half-written'), 'observe']);
+});
+
+test("a file's warnings are logged", () => {
+  const { lines } = watching('dns: { options: [nonsense] }\n');
+  expect(lines.filter(({ level }) => level === 'warn')).toMatchObject([
+    { msg: expect.stringMatching(/config:1: .*nonsense/) },
+  ]);
 });

@@ -71,14 +71,14 @@ export async function cluster() {
     entries,
     bundles,
     passes,
-    advance(milliseconds) {
+    advance: (milliseconds) => {
       elapsed += milliseconds;
       return (now += milliseconds);
     },
     /** Moves every wall clock, and no monotonic one. */
     jump: (milliseconds) => (now += milliseconds),
     /** Puts pods behind the Service: `{ address: conditions }`. */
-    endpoints(pods) {
+    endpoints: (pods) => {
       const endpoints = Object.entries(pods).map(([address, conditions]) => ({
         addresses: [address],
         conditions,
