@@ -50,6 +50,9 @@ metadata:
 ---
 apiVersion: v1
 kind: ConfigMap
+data:
+  config.yaml: |+
+    {}
 metadata:
   name: podwire
   namespace: "podwire"
@@ -58,9 +61,6 @@ metadata:
     app.kubernetes.io/component: webhook
     app.kubernetes.io/instance: "podwire"
     app.kubernetes.io/version: "0.1.0"
-data:
-  config.yaml: |
-    {}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -24,14 +24,29 @@ const workload = {
 };
 
 /** Writes a nullable schema as a list of types. With `anyOf`, Helm repeats each error at every level above it. */
-function withoutAnyOf(schema) {
-  return JSON.parse(JSON.stringify(schema), (_key, node) => {
-    if (!node?.anyOf) return node;
-    const { anyOf, ...rest } = node;
-    const [own] = anyOf;
-    return { ...rest, ...own, type: [own.type, 'null'], enum: own.enum && [...own.enum, null] };
-  });
+function withNullAsType(node) {
+  if (node?.anyOf?.[1]?.type !== 'null') return node;
+  const { anyOf, ...rest } = node;
+  const [own] = anyOf;
+  return { ...rest, ...own, type: [own.type, 'null'], enum: own.enum && [...own.enum, null] };
 }
+
+/** Adds the refinements of a variable's definition, which zod cannot write as JSON Schema. */
+function withRefinements(key, node) {
+  if (key === 'value') return { ...node, pattern: String.raw`^[^\x00]*$` };
+  if (key !== 'resourceFieldRef') return node;
+  const divisors = (keep) => ({ properties: { divisor: { enum: node.properties.divisor.enum.filter(keep) } } });
+  return {
+    ...node,
+    if: { properties: { resource: { pattern: String.raw`\.cpu$` } } },
+    // oxlint-disable-next-line unicorn/no-thenable -- a keyword of JSON Schema
+    then: divisors((divisor) => /^[01]m?$/.test(divisor)),
+    else: divisors((divisor) => divisor !== '1m'),
+  };
+}
+
+const forHelm = (schema) =>
+  JSON.parse(JSON.stringify(schema), (key, node) => withRefinements(key, withNullAsType(node)));
 
 /** `config` is the program's own schema. */
 export function valuesSchema({ $schema: _dialect, ...config }) {
@@ -49,7 +64,7 @@ export function valuesSchema({ $schema: _dialect, ...config }) {
         pullPolicy: enumOf('Always', 'IfNotPresent', 'Never'),
       }),
       imagePullSecrets: arrayOf(object({ name: string })),
-      config: withoutAnyOf(config),
+      config: forHelm(config),
       logLevel: enumOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
       excludeNamespaces: arrayOf(matching('^[a-z0-9*]([-a-z0-9*]{0,61}[a-z0-9*])?$')),
       lookups: object({ enabled: boolean }),

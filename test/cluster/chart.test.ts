@@ -52,12 +52,15 @@ test.for([
   [{ nodeFacts: { enabled: false }, namespaces: [{ match: 'a' }] }, false],
   [{ nodeFacts: { enabled: true } }, true],
   [{ namespaces: [{ match: 'a' }, { match: 'b', nodeFacts: { enabled: true } }] }, true],
-])('with the configuration %j, /bind and the rights to read nodes and pods are installed: %s', async ([config, installed]) => {
-  const { webhooks, readable } = await render({ config });
-  const bind = webhooks.filter(({ clientConfig }) => clientConfig.service.path === '/bind');
-  expect(bind.map(({ failurePolicy }) => failurePolicy)).toEqual(installed ? ['Ignore'] : []);
-  expect([readable.includes('nodes'), readable.includes('pods')]).toEqual([installed, installed]);
-});
+])(
+  'with the configuration %j, /bind and the rights to read nodes and pods are installed: %s',
+  async ([config, installed]) => {
+    const { webhooks, readable } = await render({ config });
+    const bind = webhooks.filter(({ clientConfig }) => clientConfig.service.path === '/bind');
+    expect(bind.map(({ failurePolicy }) => failurePolicy)).toEqual(installed ? ['Ignore'] : []);
+    expect([readable.includes('nodes'), readable.includes('pods')]).toEqual([installed, installed]);
+  },
+);
 
 test.for([{ mode: 'cert-manager' }, FILES])(
   'in the mode $mode without look-ups podwire has no right and no token',
@@ -191,6 +194,11 @@ test.for([
 
 describe('the chart and the program agree on a configuration', () => {
   const read = (source) => parseConfig(Buffer.from(source), 'config.yaml');
+  const from = (valueFrom) => ({ variables: { A: { valueFrom } } });
+  const resource = (name, more) => from({ resourceFieldRef: { resource: name, ...more } });
+  const literal = (values) => ({
+    variables: Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value }])),
+  });
   const rack = { labels: { NODE_RACK: 'example.com/rack' } };
 
   test.for([
@@ -199,6 +207,18 @@ describe('the chart and the program agree on a configuration', () => {
     { mode: 'observe', env: ['pod_ip', 'NODE_ZONE'], dns: { ndots: 0, options: ['edns0'], searches: ['data.svc'] } },
     { nodeFacts: rack, namespaces: [{ match: 'a-*', env: ['NODE_RACK'] }] },
     { skipContainers: ['no', '010', '1e3'], env: [], register: { allowedNames: ['{namespace}-*', '*'] } },
+    { ...literal({ http_proxy: 'a', HTTP_PROXY: 'b', 'my.name': '' }), env: ['+Http_Proxy', '-node_name', 'MY.NAME'] },
+    literal({ A: '$(B)$(C)', B: '$(C)$(POD_IP)$(OTHER)', C: '$$(A) $$$$(C)', pod_ip: '$(A)' }),
+    literal({ NO: 'yes', on: '0o644', Y: '1_000', A: '{{ a }} #: "\t', B: '  b\n---\n', C: '\u2028😀', z: 'z\n\n\n' }),
+    literal({ A: 'two  spaces '.repeat(30), B: '~', C: '0b1', D: '1:30', E: '2026-01-01', F: '<<', G: '.5', H: '=' }),
+    resource('limits.cpu', { divisor: '1m' }),
+    resource('limits.cpu', { divisor: 1 }),
+    resource('requests.memory', { divisor: '1Mi' }),
+    from({ fieldRef: { fieldPath: "metadata.labels['example.com/team']" } }),
+    { namespaces: [{ match: ['a-*', 'b'], dns: { enabled: false } }, { matchLabels: { tier: 'batch' } }] },
+    { ...literal({ A: 'a' }), pods: [{ images: ['*/legacy/*'], ...literal({ B: '$(A)' }), env: ['+A', '+B'] }] },
+    { ...literal({ A: '$(B)' }), namespaces: [{ match: 'a', ...literal({ A: 'a', B: '$(A)' }) }] },
+    { injectByDefault: true, knownImages: false, variables: null, namespaces: null, pods: null },
   ])('both take %j, and it means the same after rendering', async (config) => {
     const [{ data }] = (await render({ config })).all('ConfigMap');
     expect(read(data['config.yaml'])).toEqual(read(JSON.stringify(config)));
@@ -211,6 +231,39 @@ describe('the chart and the program agree on a configuration', () => {
     [{ env: ['POD_IPP'] }, 'POD_IPP'],
     [{ env: ['NODE_RACK'], namespaces: [{ match: 'a', nodeFacts: rack }] }, 'NODE_RACK'],
     [{ nodeFacts: { labels: { POD_IP: 'a' } } }, 'POD_IP'],
+    [{ env: ['+HOST_IP'] }, 'HOST_IP'],
+    [{ env: ['none'] }, 'none'],
+    [literal({ POD_IP: 'a' }), 'POD_IP'],
+    [literal({ None: 'a' }), 'None'],
+    [literal({ '1A': 'a' }), '1A'],
+    [literal({ A: 1 }), 'value'],
+    [literal({ A: 'a\0' }), 'value'],
+    [literal({ LOOP: '$(LOOP)' }), 'LOOP'],
+    [literal({ FIRST: '$(B)', B: '$$$(C)', C: '$(POD_IP)$(FIRST)' }), 'FIRST'],
+    [{ ...literal({ NODE_RACK: 'a' }), nodeFacts: rack }, 'NODE_RACK'],
+    [{ ...literal({ NODE_RACK: 'a' }), namespaces: [{ match: 'a', nodeFacts: rack }] }, 'NODE_RACK'],
+    [
+      { namespaces: [{ match: 'a', nodeFacts: rack }], pods: [{ images: ['a'], ...literal({ NODE_RACK: 'a' }) }] },
+      'NODE_RACK',
+    ],
+    [
+      {
+        namespaces: [{ match: 'a', ...literal({ A: '$(LOOP)' }) }],
+        pods: [{ images: ['a'], ...literal({ LOOP: '$(A)' }) }],
+      },
+      'LOOP',
+    ],
+    [{ namespaces: [{ match: 'a', ...literal({ OWN: 'a' }) }], pods: [{ images: ['a'], env: ['+OWN'] }] }, 'OWN'],
+    [{ variables: { EMPTY: {} } }, 'EMPTY'],
+    [from({ fieldRef: { fieldPath: 'metadata.labels' } }), 'fieldPath'],
+    [resource('limits.cpu', { divisor: '1Mi' }), 'divisor'],
+    [resource('limits.memory', { divisor: '1m' }), 'divisor'],
+    [resource('limits.cpu', { containerName: 'app' }), 'containerName'],
+    [{ namespaces: [{ match: [], matchLabels: {} }] }, 'match'],
+    [{ namespaces: [{ match: ['A'] }] }, 'match'],
+    [{ namespaces: [{ match: 'a', injectByDefault: true }] }, 'injectByDefault'],
+    [{ pods: [{ serviceLinks: true }] }, 'images'],
+    [{ pods: [{ images: ['a'], nodeFacts: { enabled: true } }] }, 'nodeFacts'],
   ])('both refuse %j', async ([config, key]) => {
     expect(() => read(stringify(config))).toThrow(key);
     expect(await helmError({ config })).toContain(key);
