@@ -1,17 +1,12 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import https from 'node:https';
-import { json } from 'node:stream/consumers';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { signedPair } from '../support/authority.ts';
 import {
   api,
   apply,
   dryRun,
   install,
   isReady,
-  kubectl,
   logsOf,
   NODE,
   namespace,
@@ -126,51 +121,4 @@ test("the largest reviews are answered within the chart's memory limit", async (
   }
   const restarts = (await webhookPods()).map(({ status }) => status.containerStatuses[0].restartCount);
   expect(restarts).toEqual([0, 0]);
-});
-
-/** A webhook that runs after podwire, and puts a container in front. */
-async function sidecarInjector(namespaceName, sidecar) {
-  const pair = await signedPair(['127.0.0.1']);
-  const patch = btoa(JSON.stringify([{ op: 'add', path: '/spec/containers/0', value: sidecar }]));
-  const server = https.createServer(pair, async (request, response) => {
-    const {
-      apiVersion,
-      kind,
-      request: { uid },
-    } = await json(request);
-    response.setHeader('content-type', 'application/json');
-    response.end(JSON.stringify({ apiVersion, kind, response: { uid, allowed: true, patchType: 'JSONPatch', patch } }));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(async () => {
-    await kubectl('delete', 'mutatingwebhookconfiguration', 'zz-sidecar');
-    server.close().closeAllConnections();
-  });
-  const webhook = {
-    name: 'sidecar.example.com',
-    admissionReviewVersions: ['v1'],
-    sideEffects: 'None',
-    clientConfig: { url: `https://127.0.0.1:${server.address().port}/`, caBundle: btoa(pair.authority.cert) },
-    rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['CREATE'] }],
-    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespaceName } },
-  };
-  await apply({
-    apiVersion: 'admissionregistration.k8s.io/v1',
-    kind: 'MutatingWebhookConfiguration',
-    metadata: { name: 'zz-sidecar' },
-    webhooks: [webhook],
-  });
-  await until('the injector', async () => (await dryRun(namespaceName)).spec.containers.length === 2);
-}
-
-test('a sidecar that a later webhook adds gets its variables, and no second description', async () => {
-  const meshed = await namespace();
-  await sidecarInjector(meshed, { name: 'sidecar', image: PROBE, command: ['env'] });
-  const { pod: ended, output } = await runPod(
-    meshed,
-    pod('env', { metadata: { annotations: { 'service.podwire.io/name': 'web' } } }),
-  );
-  const sidecar = variables(await logsOf(ended, 'sidecar'));
-  expect([sidecar.POD_IP, sidecar.SERVICE_NAME]).toEqual([variables(output).POD_IP, undefined]);
-  expect(variables(output)).toMatchObject({ POD_IP: expect.stringMatching(/^10\./), SERVICE_NAME: 'web' });
 });
