@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import {
-  api,
   apply,
   attempt,
+  callsThrough,
   deployment,
   dryRun,
   install,
@@ -18,8 +18,9 @@ import {
   review,
   runPod,
   until,
-  upgrade,
+  upgradeConfig,
   variables,
+  waitForConfig,
   waitForRollout,
   webhookPods,
 } from './lab.ts';
@@ -43,14 +44,7 @@ afterAll(() => install());
 
 test('one upgrade to injectByDefault with mode: observe wires nothing, before or after the replicas load it', async () => {
   const before = await webhookPods();
-  const calls = async () => {
-    const metrics = await api.text('/metrics');
-    return (
-      /^apiserver_admission_webhook_request_total\{code="200",name="default\.mutate\.podwire\.io".* (\d+)$/m.exec(
-        metrics,
-      )?.[1] ?? 0
-    );
-  };
+  const calls = () => callsThrough('default.mutate.podwire.io');
   const earlierCalls = await calls();
   const results = [];
   let done = false;
@@ -62,17 +56,10 @@ test('one upgrade to injectByDefault with mode: observe wires nothing, before or
     }
   })();
 
-  // The same pod template, so that the running replicas stay, as in a real upgrade.
-  const podAnnotations = { 'test/config': before[0].metadata.annotations['test/config'] };
-  await upgrade({ config: { injectByDefault: true, mode: 'observe' }, podAnnotations });
+  await upgradeConfig({ injectByDefault: true, mode: 'observe' });
   await until('calls through the new entry', async () => (await calls()) - earlierCalls > 20);
-  // A change to a pod makes the kubelet update its volumes now, and not within a minute.
-  for (const { metadata } of before)
-    await api.patch(`/api/v1/namespaces/podwire/pods/${metadata.name}`, { metadata: { annotations: { sync: 'now' } } });
-  await until('every replica to observe', async () => {
-    const reviews = await Promise.all(Array.from({ length: 20 }, () => review(unlabelled, MISTYPED)));
-    return reviews.every(({ warnings }) => warnings.length > 0);
-  });
+  await waitForConfig();
+  expect((await review(unlabelled, MISTYPED)).warnings).toContainEqual(expect.stringContaining('podwire.io/ndots'));
   done = true;
   await stream;
 

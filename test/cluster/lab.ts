@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, vi } from 'vitest';
+import { shortHash } from '../../src/base/hash.ts';
 import { connect } from '../../src/kube/client.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
@@ -178,6 +179,33 @@ export const settled = waitForRollout;
 export async function install(values = {}) {
   await upgrade(values);
   await waitForRollout();
+}
+
+/** Upgrades the configuration and keeps the replicas, as a real upgrade does. Does not wait. */
+export async function upgradeConfig(config) {
+  const [{ metadata }] = await webhookPods();
+  await upgrade({ config, podAnnotations: { 'test/config': metadata.annotations['test/config'] } });
+}
+
+/** Waits until every replica has loaded what the ConfigMap holds. */
+export async function waitForConfig() {
+  const { data } = await api.get('/api/v1/namespaces/podwire/configmaps/podwire');
+  const hash = shortHash(Buffer.from(data['config.yaml']));
+  async function load({ metadata, status }) {
+    const metrics = await (await fetch(`http://${status.podIP}:9090/metrics`)).text();
+    if (metrics.includes(`hash="${hash}"`)) return true;
+    // A change to the pod makes the kubelet update its volumes now, and not within a minute.
+    const annotations = { 'test/sync': String(Date.now()) };
+    await api.patch(`${podsPath('podwire')}/${metadata.name}`, { metadata: { annotations } });
+    return false;
+  }
+  await Promise.all((await webhookPods()).map((replica) => until('the new configuration', () => load(replica))));
+}
+
+/** How many calls the API server has made through a webhook entry. */
+export async function callsThrough(entry) {
+  const samples = (await api.text('/metrics')).matchAll(/^apiserver_admission_webhook_request_total(.*) (\d+)$/gm);
+  return [...samples].reduce((sum, [, labels, count]) => sum + (labels.includes(`"${entry}"`) ? Number(count) : 0), 0);
 }
 
 export async function uninstall() {

@@ -97,6 +97,21 @@ test('a Deployment that is created before its ConfigMap works once that is there
   expect(await firstOutput('app=early')).toBe(`${NODE.ip} ${redis} ${svcName} ${redis}\n`);
 });
 
+test('podwire.io/link-services gives just the variables that the kubelet would', async () => {
+  const ports = [
+    { name: 'http-api', port: 8080 },
+    { name: 'dns', port: 53, protocol: 'UDP' },
+  ];
+  await api.create(`/api/v1/namespaces/${shop}/services`, { metadata: { name: 'my-hub' }, spec: { ports } });
+  const printed = async (annotations) =>
+    (await runPod(shop, pod('env | grep -e ^MY_HUB -e ^REDIS | sort', { metadata: { annotations } }))).output;
+  const all = await until('the kubelet to know the Service', async () => {
+    const output = await printed({ 'podwire.io/service-links': 'true' });
+    return output.includes('MY_HUB') && output;
+  });
+  expect(await printed({ 'podwire.io/link-services': 'my-hub' })).toBe(all.replace(/^REDIS.*\n/gm, ''));
+});
+
 test('a missing optional ConfigMap holds nothing back', async () => {
   const { pod: wired, warnings } = await review(shop, withEnvFrom('absent', 'true', { optional: true }));
   expect([wired.spec.enableServiceLinks, ndotsOf(wired), warnings]).toEqual([false, '2', []]);
@@ -125,14 +140,20 @@ test('a ConfigMap that changes just before a rollout is seen', async () => {
 describe('a pod keeps its links and ndots, gets its variables, and runs', () => {
   const SCRIPT = 'echo $NODE_IP $(resolve-musl $CACHE)';
 
-  async function expectHeldBack(configMap, reason) {
+  async function createWith(configMap) {
     const manifest = withEnvFrom(configMap, SCRIPT);
-    const { pod: held, warnings } = await review(shop, manifest);
-    expect(warnings).toEqual([expect.stringMatching(new RegExp(`${configMap}.*${reason}`))]);
-    expect([held.spec.enableServiceLinks, ndotsOf(held)]).toEqual([true, undefined]);
-    expect(variableNames(held)).toEqual(['POD_IP', 'NODE_IP', 'NODE_NAME']);
-    expect((await runPod(shop, manifest)).output).toBe(`${NODE.ip} ${svcName} ${redis}\n`);
+    const { warnings } = await review(shop, manifest);
+    const { pod: ended, output } = await runPod(shop, manifest);
+    return { warnings, links: ended.spec.enableServiceLinks, ndots: ndotsOf(ended), env: variableNames(ended), output };
   }
+
+  const heldBack = (warning) => ({
+    warnings: [expect.stringContaining(warning)],
+    links: true,
+    ndots: undefined,
+    env: ['POD_IP', 'NODE_IP', 'NODE_NAME'],
+    output: `${NODE.ip} ${svcName} ${redis}\n`,
+  });
 
   test('while the API server refuses the look-up', async () => {
     await createConfigMap(shop, 'refused', { CACHE: svcName });
@@ -144,7 +165,7 @@ describe('a pod keeps its links and ndots, gets its variables, and runs', () => 
     });
     await api.patch(role, { rules: rules.filter(({ resources }) => !resources.includes('configmaps')) });
     await until('the refusal', async () => !ndotsOf((await review(shop, withEnvFrom('refused'))).pod));
-    await expectHeldBack('refused', 'forbidden');
+    expect(await createWith('refused')).toEqual(heldBack('"refused" (forbidden)'));
   });
 
   test("while the API server does not answer podwire's calls", async () => {
@@ -153,6 +174,6 @@ describe('a pod keeps its links and ndots, gets its variables, and runs', () => 
     const rule = ['INPUT', '--source', replicas, '--protocol', 'tcp', '--dport', '6443', '--jump', 'DROP'];
     await lab('run', 'iptables', '--insert', ...rule);
     onTestFinished(() => lab('run', 'iptables', '--delete', ...rule));
-    await expectHeldBack('slow', 'timed out');
+    expect(await createWith('slow')).toEqual(heldBack('"slow" (timed out)'));
   });
 });

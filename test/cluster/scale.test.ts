@@ -1,7 +1,20 @@
 import fc from 'fast-check';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { pods, runs } from '../support/generated-pods.ts';
-import { api, apply, dryRun, install, namespace, pod, podsIn, runPod, until, variables } from './lab.ts';
+import {
+  api,
+  apply,
+  createConfigMap,
+  deployment,
+  dryRun,
+  install,
+  namespace,
+  pod,
+  podsIn,
+  runPod,
+  until,
+  variables,
+} from './lab.ts';
 
 const LONG = 600_000;
 
@@ -30,26 +43,20 @@ test('of 2000 generated pods with generated annotations, none is refused', { tim
   expect(wired).toBeGreaterThan(1000);
 });
 
-test('a Deployment that is scaled to 1000 at once has every pod wired', { timeout: LONG }, async () => {
+test('a Deployment with a ConfigMap that is scaled to 1000 at once has every pod wired', {
+  timeout: LONG,
+}, async () => {
   const shop = await namespace();
-  const labels = { app: 'many' };
-  const template = {
-    metadata: { labels },
-    spec: { ...pod().spec, restartPolicy: 'Always', nodeSelector: { no: 'node' } },
-  };
-  await apply({
-    apiVersion: 'apps/v1',
-    kind: 'Deployment',
-    metadata: { namespace: shop, name: 'many' },
-    spec: { replicas: 1000, selector: { matchLabels: labels }, template },
-  });
-  const deployment = `/apis/apps/v1/namespaces/${shop}/deployments/many`;
+  await createConfigMap(shop, 'settings', { LEVEL: 'info' });
+  const container = { envFrom: [{ configMapRef: { name: 'settings' } }] };
+  await apply(deployment(shop, 'many', pod('true', { container, spec: { nodeSelector: { no: 'node' } } }), 1000));
+  const path = `/apis/apps/v1/namespaces/${shop}/deployments/many`;
   onTestFinished(async () => {
-    await api.delete(deployment);
+    await api.delete(path);
     await api.delete(`/apis/apps/v1/namespaces/${shop}/replicasets`);
     await api.delete(`/api/v1/namespaces/${shop}/pods`, { timeoutMs: LONG });
   }, LONG);
-  await until('1000 pods', async () => (await api.get(deployment)).status.replicas === 1000, LONG);
+  await until('1000 pods', async () => (await api.get(path)).status.replicas === 1000, LONG);
 
   const wired = (await podsIn(shop)).filter(
     ({ spec }) => spec.containers[0].env.length === 3 && !spec.enableServiceLinks && spec.dnsConfig,
@@ -61,7 +68,9 @@ test('a Deployment that is scaled to 1000 at once has every pod wired', { timeou
   expect(events.items).toEqual([]);
 });
 
-test('beside 6000 Services a pod starts with podwire, and not without', { timeout: LONG }, async () => {
+test('beside 6000 Services a pod starts only with podwire, and can still ask for one link', {
+  timeout: LONG,
+}, async () => {
   const crowded = await namespace();
   const path = `/api/v1/namespaces/${crowded}/services`;
   const names = Array.from({ length: 6000 }, (_, index) => `service-of-a-big-team-${index}`);
@@ -76,4 +85,22 @@ test('beside 6000 Services a pod starts with podwire, and not without', { timeou
   const wired = await runPod(crowded);
   expect(variables(wired.output)).toMatchObject({ KUBERNETES_SERVICE_HOST: '10.213.64.1', NODE_NAME: 'lab-node' });
   expect(wired.output).not.toContain('BIG_TEAM');
+
+  const linked = await runPod(
+    crowded,
+    pod('env', { metadata: { annotations: { 'podwire.io/link-services': names[42] } } }),
+  );
+  const { clusterIP } = (await api.get(`${path}/${names[42]}`)).spec;
+  const links = Object.entries(variables(linked.output)).filter(([name]) => name.includes('BIG_TEAM'));
+  expect(
+    Object.fromEntries(links.map(([name, value]) => [name.replace('SERVICE_OF_A_BIG_TEAM_42_', ''), value])),
+  ).toEqual({
+    SERVICE_HOST: clusterIP,
+    SERVICE_PORT: '80',
+    PORT: `tcp://${clusterIP}:80`,
+    PORT_80_TCP: `tcp://${clusterIP}:80`,
+    PORT_80_TCP_PROTO: 'tcp',
+    PORT_80_TCP_PORT: '80',
+    PORT_80_TCP_ADDR: clusterIP,
+  });
 });

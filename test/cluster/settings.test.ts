@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import {
   api,
   attempt,
+  callsThrough,
   createConfigMap,
   dryRun,
   install,
@@ -96,10 +97,7 @@ test("a Namespace's annotation changes the next pod, and a bad one gets a warnin
 });
 
 test("the API server calls podwire only for a Namespace that has podwire's keys", async () => {
-  async function calls() {
-    const counters = /^apiserver_admission_webhook_request_total\{.*name="namespaces\.check\.podwire\.io".* (\d+)$/gm;
-    return [...(await api.text('/metrics')).matchAll(counters)].reduce((sum, [, count]) => sum + Number(count), 0);
-  }
+  const calls = () => callsThrough('namespaces.check.podwire.io');
   async function callsFor(metadata) {
     const before = await calls();
     const object = { metadata: { generateName: 'checked-', ...metadata } };
