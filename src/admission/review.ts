@@ -20,6 +20,7 @@ export interface ReviewRequest {
   namespace: string | undefined;
   dryRun: boolean;
   object: unknown;
+  oldObject: unknown;
 }
 
 /** The answer to a request. podwire allows every one. */
@@ -51,17 +52,21 @@ const asRequest = shapeCheck(
     namespace: z.nullish(z.string().check(z.refine(isNamespace, "is not a namespace's name"))),
     dryRun: z.optional(z.unknown()),
     object: z.optional(z.unknown()),
+    oldObject: z.optional(z.unknown()),
   }),
 );
 
-/** Where a review holds its object, for messages about it. */
+/** Where a review holds its objects, for messages about them. */
 export const OBJECT = ['request', 'object'];
+export const OLD_OBJECT = ['request', 'oldObject'];
 
 /** Throws an InputError that says why a body is not a valid review. */
 export function readReview(body: unknown): ReviewRequest {
   if (!isRecord(body) || body.kind !== 'AdmissionReview') throw new InputError('the body is not an AdmissionReview');
   if (body.apiVersion !== API_VERSION) throw new InputError(`apiVersion must be ${API_VERSION}`);
-  const { uid, operation, kind, subResource, namespace, dryRun, object } = asRequest(body.request, ['request']);
+  const { uid, operation, kind, subResource, namespace, dryRun, object, oldObject } = asRequest(body.request, [
+    'request',
+  ]);
   return {
     uid,
     operation,
@@ -70,6 +75,7 @@ export function readReview(body: unknown): ReviewRequest {
     namespace: namespace || undefined,
     dryRun: dryRun === true,
     object,
+    oldObject,
   };
 }
 

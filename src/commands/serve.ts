@@ -1,11 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../kube/client.ts';
+import { LOOKUP_LIMITS } from '../admission/limits.ts';
+import { createLookups } from '../admission/lookups.ts';
+import { allProfiles, type Config, needsNamespaces } from '../config/config.ts';
+import { connect, type KubeClient } from '../kube/client.ts';
+import { NamespaceCache } from '../kube/namespaces.ts';
 import { NodeCache } from '../kube/nodes.ts';
 import { listen } from '../server/listen.ts';
 import { createOpsServer } from '../server/ops.ts';
 import { shutDownOnSignals } from '../server/shutdown.ts';
 import { createWebhook, ROUTES } from '../server/webhook.ts';
 import { createLog } from '../telemetry/log.ts';
+import { recordLookups } from '../telemetry/lookups.ts';
 import { createMetrics } from '../telemetry/metrics.ts';
 import { recordReviews } from '../telemetry/reviews.ts';
 import { stateMetrics } from '../telemetry/state-metrics.ts';
@@ -20,22 +25,49 @@ export interface ServeFlags extends CertificateFlags {
   opsPort: number;
   logLevel: string;
   shutdownDelay: number;
+  lookups?: boolean;
 }
 
-/** How long a starting replica waits for the Nodes. A watch that is broken must not keep `/mutate` out of service. */
-const NODE_WAIT_MS = 5000;
+/** How long a starting replica waits for its watches. One that is broken must not keep `/mutate` out of service. */
+const SYNC_WAIT_MS = 5000;
 
 /** Resolves once both ports listen. The process then lives until it gets a signal. */
 export async function run(flags: ServeFlags): Promise<number> {
   const log = createLog(flags.logLevel);
   const metrics = createMetrics();
 
-  const nodes = new NodeCache(() => connect(flags), log);
-  const config = watchConfig(flags.config, { log, metrics, onChange: (changed) => void nodes.follow(changed) });
+  let connection: Promise<KubeClient> | undefined;
+  const cluster = (): Promise<KubeClient> => (connection ??= connect(flags));
+  const nodes = new NodeCache(cluster, log);
+  const namespaces = new NamespaceCache(cluster, log);
+
+  /** Starts and stops the watches as a configuration needs them. Resolves once they are synced. */
+  function followConfig(config: Config): Promise<unknown> {
+    if (!flags.lookups && needsNamespaces(config)) {
+      log.warn('without --lookups no Namespace is read, so blocks that match a namespace by its labels have no effect');
+    }
+    const hasNodeFacts = allProfiles(config).some(({ nodeFacts }) => nodeFacts.enabled);
+    return Promise.all([nodes.follow(config), namespaces.setEnabled(flags.lookups || hasNodeFacts)]);
+  }
+  const config = watchConfig(flags.config, { log, metrics, onChange: (changed) => void followConfig(changed) });
+
+  const startLookups = flags.lookups
+    ? createLookups(namespaces, {
+        client: await cluster(),
+        recorder: recordLookups(log, metrics),
+        limits: LOOKUP_LIMITS,
+      })
+    : undefined;
 
   let draining = false;
-  const recorder = recordReviews(log, metrics, ROUTES);
-  const webhook = createWebhook({ config: config.current, nodes, recorder, isDraining: () => draining });
+  const webhook = createWebhook({
+    config: config.current,
+    nodes,
+    namespaces,
+    startLookups,
+    recorder: recordReviews(log, metrics, ROUTES),
+    isDraining: () => draining,
+  });
 
   let validity: Validity | undefined;
   const certificates = await startCertificates(flags, {
@@ -46,14 +78,14 @@ export async function run(flags: ServeFlags): Promise<number> {
     },
   });
 
-  let awaitingNodes = true;
-  void Promise.race([nodes.follow(config.current()), sleep(NODE_WAIT_MS)]).then(() => (awaitingNodes = false));
+  let syncing = true;
+  void Promise.race([followConfig(config.current()), sleep(SYNC_WAIT_MS)]).then(() => (syncing = false));
 
   function whyUnready(): string | undefined {
     if (draining) return 'shutting down';
-    return certificates.whyUnready() ?? (awaitingNodes ? 'reading the Nodes' : undefined);
+    return certificates.whyUnready() ?? (syncing ? 'reading the Nodes and Namespaces' : undefined);
   }
-  stateMetrics(metrics, { nodes, isReady: () => !whyUnready(), certificateValidity: () => validity });
+  stateMetrics(metrics, { nodes, namespaces, isReady: () => !whyUnready(), certificateValidity: () => validity });
   const ops = createOpsServer({ metrics, whyUnready });
 
   shutDownOnSignals({

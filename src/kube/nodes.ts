@@ -1,9 +1,8 @@
-// What node facts need of the cluster: a few fields of each Node, and which namespaces `/bind` is called for.
+// The few fields of each Node that node facts need.
 
 import { messageOf } from '../base/errors.ts';
 import { allProfiles, type Config } from '../config/config.ts';
 import type { NodeSummary } from '../pod/node.ts';
-import { ENABLED_VALUES, INJECT } from '../pod/opt-in.ts';
 import type { StringMap } from '../pod/schema.ts';
 import type { Log } from '../telemetry/log.ts';
 import type { KubeClient } from './client.ts';
@@ -11,8 +10,6 @@ import { type Watch, watchResource } from './watch.ts';
 
 export interface NodeView {
   get(name: string): NodeSummary | undefined;
-  /** Nothing while it is not known. */
-  isBindServed(namespace: string): boolean | undefined;
 }
 
 interface Node {
@@ -47,10 +44,8 @@ function labelKeysOf(config: Config): string[] {
 export class NodeCache implements NodeView {
   readonly #connect: () => Promise<KubeClient>;
   readonly #log: Log;
-  #client: Promise<KubeClient> | undefined;
   #labelKeys: string[] = [];
   #nodes: Watch<NodeSummary> | undefined;
-  #namespaces: Watch<true> | undefined;
 
   constructor(connect: () => Promise<KubeClient>, log: Log) {
     this.#connect = connect;
@@ -59,10 +54,6 @@ export class NodeCache implements NodeView {
 
   get(name: string): NodeSummary | undefined {
     return this.#nodes?.items.get(name);
-  }
-
-  isBindServed(namespace: string): boolean | undefined {
-    return this.#namespaces?.synced ? this.#namespaces.items.has(namespace) : undefined;
   }
 
   get size(): number {
@@ -83,12 +74,10 @@ export class NodeCache implements NodeView {
     if (labelKeys.length === 0) return;
 
     const log = this.#log;
-    const client = await (this.#client ??= this.#connect()).catch((error: unknown) => {
+    const client = await this.#connect().catch((error: unknown) => {
       log.error({ error: messageOf(error) }, 'node facts are on, but there is no cluster to read them from');
     });
     if (!client || this.#labelKeys !== labelKeys) return;
-    const query = { labelSelector: `${INJECT} in (${ENABLED_VALUES.join()})` };
-    this.#namespaces = watchResource(client, { path: '/api/v1/namespaces', query, keep: () => true as const, log });
     this.#nodes = watchResource(client, {
       path: '/api/v1/nodes',
       // A Node is about 15 kB, and the allocator keeps what the largest page took.
@@ -101,9 +90,7 @@ export class NodeCache implements NodeView {
 
   stop(): void {
     this.#nodes?.stop();
-    this.#namespaces?.stop();
     this.#nodes = undefined;
-    this.#namespaces = undefined;
     this.#labelKeys = [];
   }
 }

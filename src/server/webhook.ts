@@ -1,9 +1,11 @@
 import type { Server } from 'node:https';
 import Fastify, { type FastifyInstance, type FastifyReply } from 'fastify';
+import type { StartLookups } from '../admission/lookups.ts';
 import { readReview, TryAgainError, writeReview } from '../admission/review.ts';
-import { type Reviewer, reviewBinding, reviewPod, reviewWorkload } from '../admission/reviewers.ts';
+import { REVIEWERS } from '../admission/routes.ts';
 import { InputError } from '../base/errors.ts';
 import type { Config } from '../config/config.ts';
+import type { NamespaceView } from '../kube/namespaces.ts';
 import type { NodeView } from '../kube/nodes.ts';
 import type { ReviewRecorder } from '../telemetry/reviews.ts';
 import { createBodyReader } from './body.ts';
@@ -13,19 +15,20 @@ import { LIMITS, type Limits } from './limits.ts';
 export interface WebhookOptions {
   config: () => Config;
   nodes: NodeView;
+  namespaces: NamespaceView;
+  /** Undefined without `--lookups`. */
+  startLookups?: StartLookups | undefined;
   recorder: ReviewRecorder;
   /** While true, each connection is closed after its answer, so that the API server moves to another replica. */
   isDraining: () => boolean;
   limits?: Limits;
 }
 
-const REVIEWERS: Record<string, Reviewer> = { mutate: reviewPod, bind: reviewBinding, check: reviewWorkload };
-
 export const ROUTES = Object.keys(REVIEWERS);
 
 /** The TLS port. It has no certificate until one is given to `server.setSecureContext`. */
 export function createWebhook(options: WebhookOptions): FastifyInstance<Server> {
-  const { config, nodes, recorder, isDraining, limits = LIMITS } = options;
+  const { config, nodes, namespaces, startLookups, recorder, isDraining, limits = LIMITS } = options;
   const app = Fastify({
     https: { handshakeTimeout: limits.handshakeTimeoutMs, headersTimeout: limits.idleTimeoutMs },
     // Node counts these from the moment of connecting, and the API server may open a connection long before using it.
@@ -39,9 +42,9 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('application/json', (request, _payload, done) => readBody(request.raw, done));
 
-  function send(reply: FastifyReply, body: object): void {
+  function send(reply: FastifyReply, body: object): FastifyReply {
     if (isDraining()) reply.header('connection', 'close');
-    reply.send(body);
+    return reply.send(body);
   }
 
   function refuse(reply: FastifyReply, code: number, message: string): void {
@@ -54,14 +57,15 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
 
   for (const [route, review] of Object.entries(REVIEWERS)) {
     app.post(`/${route}`, {
-      handler({ body, raw }, reply) {
+      async handler({ body, raw }, reply) {
         const started = performance.now();
         const request = readReview(body);
-        const verdict = review(request, config(), nodes);
+        const lookups = request.namespace === undefined ? undefined : startLookups?.(request.namespace);
+        const verdict = await review(request, { config: config(), nodes, namespaces, lookups });
         const response = writeReview(request.uid, verdict);
         markUsed(raw.socket);
         recorder.answered(route, request, verdict, (performance.now() - started) / 1000);
-        send(reply, response);
+        return send(reply, response);
       },
       errorHandler(error, _request, reply) {
         const code = statusOf(error);
@@ -70,7 +74,9 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
       },
     });
   }
-  app.setNotFoundHandler((_request, reply) => refuse(reply, 404, 'podwire serves POST /mutate, /bind and /check'));
+  app.setNotFoundHandler((_request, reply) =>
+    refuse(reply, 404, 'podwire serves POST /mutate, /bind and /check, also under /default'),
+  );
   return app;
 }
 

@@ -5,6 +5,7 @@ export interface ServerState {
   /** In milliseconds since 1970; undefined until there is a certificate. */
   certificateValidity(): { from: number; to: number } | undefined;
   nodes: { readonly size: number; readonly isCurrent: boolean };
+  namespaces: { readonly isCurrent: boolean | undefined };
 }
 
 const toSeconds = (ms: number | undefined): number | undefined => (ms === undefined ? undefined : ms / 1000);
@@ -32,4 +33,8 @@ export function stateMetrics(registry: Registry, state: ServerState): void {
   );
   gauge('podwire_nodes', 'Nodes whose facts are held.', () => state.nodes.size);
   gauge('podwire_nodes_synced', '1 while the watch on Nodes is current.', () => Number(state.nodes.isCurrent));
+  gauge('podwire_namespaces_synced', '1 while the watch on Namespaces is current.', () => {
+    const { isCurrent } = state.namespaces;
+    return isCurrent === undefined ? undefined : Number(isCurrent);
+  });
 }

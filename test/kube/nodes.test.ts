@@ -124,7 +124,7 @@ test('with no cluster to ask, that is logged and nothing is thrown', async () =>
   const { log, lines } = recordingLog();
   const cache = new NodeCache(() => Promise.reject(new Error('no kubeconfig')), log);
   await cache.follow(configOf(ON));
-  expect([lines, cache.isBindServed('a')]).toMatchObject([[{ level: 'error', error: 'no kubeconfig' }], undefined]);
+  expect([lines, cache.get('n1')]).toMatchObject([[{ level: 'error', error: 'no kubeconfig' }], undefined]);
 });
 
 test('a large cluster is read whole, in small pages', async () => {

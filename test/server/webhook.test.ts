@@ -188,7 +188,6 @@ describe('node facts', () => {
   const node = { name: 'node-1', hostname: 'host-1', labels: { 'example.com/rack': 'r7' } };
   const nodes = {
     get: (name) => (name === 'node-1' ? node : undefined),
-    isBindServed: (namespace) => namespace === 'shop',
   };
   const binding = (name, metadata = { name: 'web' }) => ({
     apiVersion: 'v1',
@@ -234,17 +233,5 @@ describe('node facts', () => {
     const pod = podWith({}, { 'podwire.io/env': 'NODE_RACK' }, { nodeName: 'node-1' });
     const { body } = await (await webhook({ config, nodes })).post('/mutate', reviewOf(pod));
     expect(patched(pod, patchOf(body)).metadata.annotations['node.podwire.io/NODE_RACK']).toBe('r7');
-  });
-
-  test('a pod that opted in by itself is warned where /bind does not serve its namespace', async () => {
-    const { post } = await webhook({ config, nodes });
-    const pod = podWith({}, { 'podwire.io/env': '+NODE_ZONE' });
-    pod.metadata.labels = { 'podwire.io/inject': 'enabled' };
-    const warningsIn = async (namespace) =>
-      (await post('/mutate', reviewOf(pod, { namespace }))).body.response.warnings;
-    expect([await warningsIn('shop'), await warningsIn('other')]).toEqual([
-      undefined,
-      [expect.stringContaining('on the namespace')],
-    ]);
   });
 });

@@ -4,8 +4,12 @@ import { text } from 'node:stream/consumers';
 import tls from 'node:tls';
 import { Registry } from 'prom-client';
 import { onTestFinished } from 'vitest';
+import { LOOKUP_LIMITS } from '../../src/admission/limits.ts';
+import { createLookups } from '../../src/admission/lookups.ts';
+import { NamespaceCache } from '../../src/kube/namespaces.ts';
 import { LIMITS } from '../../src/server/limits.ts';
 import { createWebhook, ROUTES } from '../../src/server/webhook.ts';
+import { recordLookups } from '../../src/telemetry/lookups.ts';
 import { recordReviews } from '../../src/telemetry/reviews.ts';
 import { signedPair } from './authority.ts';
 import { recordingLog } from './log.ts';
@@ -50,14 +54,37 @@ export function clientOf(port, ca = pair.authority.cert) {
   return { open, post, idle };
 }
 
-/** The TLS port in this process, with a client for it. */
-export async function webhook({ config = '', limits = {}, nodes = {}, ...options } = {}) {
+/** A Namespace watch that has synced, or has been refused. */
+async function watchNamespaces(api, log) {
+  const namespaces = new NamespaceCache(async () => api.client, log);
+  onTestFinished(() => namespaces.setEnabled(false));
+  const synced = namespaces.setEnabled(true);
+  if (!api.intercept) await synced;
+  return namespaces;
+}
+
+/** The TLS port in this process, with a client for it. Given a fake `api`, it makes look-ups there. */
+export async function webhook({
+  config = '',
+  limits = {},
+  nodes = {},
+  api = null,
+  lookupLimits = {},
+  ...options
+} = {}) {
   const { log, lines } = recordingLog();
   const metrics = new Registry();
   const parsed = typeof config === 'string' ? configOf(config) : config;
+  const namespaces = api ? await watchNamespaces(api, log) : { all: undefined };
+  // Only a test of the time limits should meet them, however busy the machine is.
+  const patient = { ...LOOKUP_LIMITS, waitMs: 30_000, getTimeoutMs: 30_000, shareMs: 60_000, ...lookupLimits };
   const app = createWebhook({
     config: () => parsed,
-    nodes: { get: () => undefined, isBindServed: () => undefined, ...nodes },
+    nodes: { get: () => undefined, ...nodes },
+    namespaces,
+    startLookups: api
+      ? createLookups(namespaces, { client: api.client, recorder: recordLookups(log, metrics), limits: patient })
+      : undefined,
     recorder: recordReviews(log, metrics, ROUTES),
     isDraining: () => false,
     limits: { ...LIMITS, ...limits },
@@ -66,5 +93,5 @@ export async function webhook({ config = '', limits = {}, nodes = {}, ...options
   app.server.setSecureContext(pair);
   await app.listen({ host: '127.0.0.1', port: 0 });
   onTestFinished(() => app.server.close().closeAllConnections());
-  return { ...clientOf(app.server.address().port), app, lines, metrics };
+  return { ...clientOf(app.server.address().port), app, lines, metrics, namespaces };
 }

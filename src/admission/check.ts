@@ -1,0 +1,37 @@
+// `/check`: a warning on a pod goes to the controller that made it. Here it reaches whoever applies the workload.
+
+import { checkNamespace } from '../mutation/annotations/namespace.ts';
+import { reasonOf, type Surroundings } from '../mutation/surroundings.ts';
+import { mutateWorkload } from '../mutation/workload.ts';
+import { asObject, type Pod } from '../pod/schema.ts';
+import { controllerOf } from '../pod/status.ts';
+import { findPod } from '../pod/workloads.ts';
+import { IGNORED, OBJECT } from './review.ts';
+import { kindAndName, type Reviewer, warningsOf, warnOnly } from './reviewer.ts';
+
+/** Selectors cannot see a workload's template, so `isSelected` finishes their job. */
+export const reviewManifest =
+  (isSelected: (template: Pod) => boolean): Reviewer =>
+  async (request, { config, lookups }) => {
+    const { kind, operation, subResource, namespace } = request;
+    if (kind === 'Pod' || (operation !== 'CREATE' && operation !== 'UPDATE') || subResource) return IGNORED;
+    const object = asObject(request.object, OBJECT);
+    const { metadata } = object;
+    const owner = kindAndName(kind.slice(kind.indexOf('/') + 1), metadata);
+    if (kind === 'Namespace') return warnOnly(owner, checkNamespace(metadata?.name ?? undefined, metadata, config));
+
+    // Nobody reads the warnings that a controller gets.
+    const found = controllerOf(metadata) ? undefined : findPod(object, OBJECT);
+    if (!found || !isSelected(found.pod)) return IGNORED;
+    const read = await lookups?.surroundings({ pod: found.pod, namespace, config, origin: 'template' });
+    const { mutation } = mutateWorkload(found, { namespace, config, surroundings: read && withoutMissing(read) });
+    const warnings = mutation.warnings.filter(({ code }) => code !== 'link-service-missing');
+    return warnOnly(owner, warningsOf({ ...mutation, warnings }));
+  };
+
+/** What a workload refers to may come later in the same `kubectl apply`, so a missing object gets no warning. */
+function withoutMissing(surroundings: Surroundings): Surroundings {
+  const { configMaps } = surroundings;
+  const get = (name: string) => (reasonOf(configMaps?.get(name)) === 'missing' ? undefined : configMaps?.get(name));
+  return { ...surroundings, configMaps: { get } };
+}

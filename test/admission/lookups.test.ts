@@ -1,0 +1,176 @@
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { CONFIG_MAPS } from '../../src/admission/resources.ts';
+import { webhookInCluster } from '../support/lookups.ts';
+import { podWith } from '../support/mutation.ts';
+
+const SHORT_NAME = { DB: 'hunter2.data.svc' };
+const PLAIN = { LEVEL: 'info' };
+
+const ndotsOf = ({ spec }) => spec.dnsConfig?.options?.find(({ name }) => name === 'ndots')?.value;
+const variablesOf = ({ env = [] }) => env.map(({ name }) => name);
+
+/** A pod that takes its variables from the ConfigMap `settings`. */
+function podOf(owner = {}, labels = {}) {
+  const pod = podWith({ envFrom: [{ configMapRef: { name: 'settings' } }] }, {}, { enableServiceLinks: true });
+  const ownerReferences = owner && [{ ...pod.metadata.ownerReferences[0], ...owner }];
+  return { ...pod, metadata: { ...pod.metadata, labels, ownerReferences } };
+}
+
+const deploymentOf = ({ metadata: { annotations }, spec }) => ({
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  metadata: { name: 'web' },
+  spec: { template: { metadata: { annotations }, spec: { ...spec, enableServiceLinks: undefined } } },
+});
+
+describe('ConfigMaps', () => {
+  test('a pod with none of its own makes no call', async () => {
+    const { review, gets } = await webhookInCluster();
+    const volumes = [{ name: 'token', projected: { sources: [{ configMap: { name: 'kube-root-ca.crt' } }] } }];
+    const pod = await review('/mutate', podWith({ volumeMounts: [{ name: 'token' }] }, {}, { volumes }));
+    expect([ndotsOf(pod), pod.warnings, gets()]).toEqual(['2', [], []]);
+  });
+
+  test('a Secret is never asked for, nor anything for a pod that opted out', async () => {
+    const { review, gets } = await webhookInCluster();
+    await review('/mutate', podWith({ envFrom: [{ secretRef: { name: 'settings' } }] }));
+    await review('/mutate', podOf({}, { 'podwire.io/inject': 'off' }));
+    expect(gets()).toEqual([]);
+  });
+
+  test.each([
+    ['/mutate', podOf()],
+    ['/check', deploymentOf(podOf())],
+  ])('%s names the ConfigMap in its warning, and neither that nor the log quotes it', async (route, object) => {
+    const { review, putConfigMap, lines } = await webhookInCluster();
+    putConfigMap('settings', { ...SHORT_NAME, URL: 'http://$(HUNTER2_SERVICE_HOST)' });
+    const answer = await review(route, object);
+    expect(answer.warnings).toEqual([expect.stringContaining('settings'), expect.stringContaining('settings')]);
+    expect(JSON.stringify([answer, lines])).not.toMatch(/hunter2/i);
+  });
+
+  test('a hundred siblings share one get', async () => {
+    const { review, putConfigMap, gets, counts } = await webhookInCluster();
+    putConfigMap('settings', SHORT_NAME);
+    const seen = new Set();
+    for (let batch = 0; batch < 10; batch++) {
+      const pods = await Promise.all(Array.from({ length: 10 }, () => review('/mutate', podOf())));
+      for (const pod of pods) seen.add(ndotsOf(pod));
+    }
+    expect([[...seen], gets().length]).toEqual([['3'], 1]);
+    expect(await counts()).toEqual({ 'ConfigMap found': 1, 'ConfigMap cached': 99 });
+  });
+
+  test.each([
+    ['another controller', podOf(), podOf({ name: 'app-7c4b' })],
+    ['a new controller of the same name', podOf({ uid: 'old' }), podOf({ uid: 'new' })],
+    ['another revision', ...['1', '2'].map((hash) => podOf({}, { 'controller-revision-hash': hash }))],
+    ['no controller', podOf(null), podOf(null)],
+  ])('a pod of %s sees a change at once', async (_what, before, after) => {
+    const { review, putConfigMap } = await webhookInCluster();
+    putConfigMap('settings', PLAIN);
+    expect(ndotsOf(await review('/mutate', before))).toBe('2');
+    putConfigMap('settings', SHORT_NAME);
+    expect(ndotsOf(await review('/mutate', after))).toBe('3');
+  });
+
+  test('a sibling sees a change once the time for sharing is over', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { review, putConfigMap } = await webhookInCluster({ lookupLimits: { shareMs: 5000 } });
+    putConfigMap('settings', PLAIN);
+    await review('/mutate', podOf());
+    putConfigMap('settings', SHORT_NAME);
+    vi.advanceTimersByTime(4999);
+    expect(ndotsOf(await review('/mutate', podOf()))).toBe('2');
+    vi.advanceTimersByTime(1);
+    expect(ndotsOf(await review('/mutate', podOf()))).toBe('3');
+  });
+
+  test.each([
+    ['missing', () => 404, {}],
+    ['forbidden', () => 403, {}],
+    ['timeout', () => true, { waitMs: 1 }],
+    ['throttled', undefined, { burst: 0 }],
+  ])('after the result %s a pod keeps its links and ndots, and is warned', async (result, intercept, lookupLimits) => {
+    const { api, review, putConfigMap, counts } = await webhookInCluster({ lookupLimits });
+    putConfigMap('settings', PLAIN);
+    api.intercept = intercept;
+    const pod = await review('/mutate', podOf());
+    expect([pod.spec.enableServiceLinks, ndotsOf(pod)]).toEqual([true, undefined]);
+    expect(variablesOf(pod.spec.containers[0])).toContain('POD_IP');
+    expect(pod.warnings).toEqual([expect.stringContaining('settings')]);
+    expect(await counts()).toEqual({ [`ConfigMap ${result}`]: 1 });
+  });
+
+  test('/check is silent about a missing ConfigMap or Service, but not about a forbidden one', async () => {
+    const { api, review } = await webhookInCluster();
+    const linked = podWith({}, { 'podwire.io/link-services': 'db' });
+    expect((await review('/check', deploymentOf(podOf()))).warnings).toEqual([]);
+    expect((await review('/check', deploymentOf(linked))).warnings).toEqual([]);
+    api.intercept = () => 403;
+    expect((await review('/check', deploymentOf(podOf()))).warnings).toEqual([expect.stringContaining('settings')]);
+  });
+
+  test('other work runs while a large one is scanned', async () => {
+    let turns = 0;
+    const takeTurn = () => (next = setImmediate(() => (turns++, takeTurn())));
+    let next;
+    takeTurn();
+    const lookup = await CONFIG_MAPS.summarize({ metadata: {}, data: { text: 'db.data.svc '.repeat(87_000) } });
+    clearImmediate(next);
+    expect(lookup).toHaveProperty('value');
+    expect(turns).toBeGreaterThan(5);
+  });
+});
+
+test('a linked Service gives its variables, with links off', async () => {
+  const { api, review } = await webhookInCluster();
+  const spec = { clusterIP: '10.96.0.7', ports: [{ port: 5432, protocol: 'TCP' }] };
+  api.put('/api/v1/services', { metadata: { namespace: 'shop', name: 'db' }, spec });
+  const pod = await review('/mutate', podWith({}, { 'podwire.io/link-services': 'db' }));
+  expect(pod.spec.containers[0].env).toContainEqual({ name: 'DB_SERVICE_HOST', value: '10.96.0.7' });
+  expect(pod.spec.enableServiceLinks).toBe(false);
+});
+
+describe('Namespaces', () => {
+  const annotations = { 'podwire.io/ndots': '1' };
+
+  test('a changed annotation reaches the next pods with no get', async () => {
+    const { review, putNamespace, gets } = await webhookInCluster();
+    putNamespace('shop', { annotations });
+    await expect.poll(async () => ndotsOf(await review('/mutate', podWith()))).toBe('1');
+    expect(gets()).toEqual([]);
+  });
+
+  test('a name that ends in another namespace is guarded once that exists', async () => {
+    const { review, putNamespace } = await webhookInCluster();
+    const ndots = async () => ndotsOf(await review('/mutate', podWith({ args: ['db-0.db.data'] })));
+    expect(await ndots()).toBe('2');
+    putNamespace('data');
+    await expect.poll(ndots).toBe('3');
+  });
+
+  test('one that the watch has not brought is fetched, and if that fails links and DNS are held back', async () => {
+    const { api, review, putNamespace } = await webhookInCluster();
+    await expect.poll(api.watchCount).toBe(1);
+    api.silence();
+    putNamespace('new', { annotations });
+    expect(ndotsOf(await review('/mutate', podWith(), { namespace: 'new' }))).toBe('1');
+    api.intercept = () => 500;
+    const { spec, warnings } = await review('/mutate', podWith(), { namespace: 'new' });
+    expect([spec.enableServiceLinks, spec.dnsConfig, warnings.length]).toEqual([undefined, undefined, 1]);
+  });
+
+  test('links and DNS are held back until the list has been read, and not in a later outage', async () => {
+    const { api, review, counts, namespaces } = await webhookInCluster({ intercept: () => 403 });
+    expect(ndotsOf(await review('/mutate', podWith()))).toBeUndefined();
+    expect([await counts(), namespaces.isCurrent]).toEqual([{ 'Namespace failed': 1 }, false]);
+    api.intercept = undefined;
+    await expect.poll(() => namespaces.isCurrent).toBe(true);
+    api.intercept = () => 503;
+    api.reset();
+    await expect.poll(() => namespaces.isCurrent).toBe(false);
+    expect(ndotsOf(await review('/mutate', podWith()))).toBe('2');
+  });
+});
