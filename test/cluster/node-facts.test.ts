@@ -18,6 +18,7 @@ import {
   variables,
   webhookPods,
 } from './lab.ts';
+import { steadyStream } from './stream.ts';
 
 const VALUES = { config: { nodeFacts: { enabled: true, labels: { NODE_RACK: 'example.com/rack' } } } };
 const annotations = { 'podwire.io/env': '+NODE_HOSTNAME, +NODE_ZONE, +NODE_REGION, +NODE_RACK' };
@@ -90,6 +91,24 @@ test('the API server asks again while podwire has not seen the node', async () =
     await api.delete(`${path}/early`, { query: { gracePeriodSeconds: 0 } });
     await api.delete('/api/v1/nodes/late-node');
   }
+});
+
+test('pods whose annotations leave no room for the facts still run, and the pods beside them get theirs', async () => {
+  const path = `/api/v1/namespaces/${shop}/pods`;
+  const stream = steadyStream(shop);
+  const filler = { filler: 'x'.repeat(256 * 1024 - 150) };
+  const full = pod('env', { metadata: { annotations: { ...annotations, ...filler } } });
+  const optedOut = pod('env', { metadata: { annotations: filler, labels: { 'podwire.io/inject': 'disabled' } } });
+  const ordinary = pod('env', { metadata: { annotations } });
+  expect(await warningsFor(shop, full)).toEqual([expect.stringContaining('[node-facts-too-large]')]);
+
+  const runs = await Promise.all([full, optedOut, ordinary].map((manifest) => runPod(shop, manifest)));
+  expect(runs.map(({ output }) => variables(output).NODE_ZONE || undefined)).toEqual([undefined, undefined, 'zone-a']);
+  for (const { pod: ended } of runs) {
+    const updated = await api.patch(`${path}/${ended.metadata.name}`, { metadata: { labels: { updated: 'yes' } } });
+    expect(updated.status.phase).toBe('Succeeded');
+  }
+  expect(await stream.stop()).toEqual([]);
 });
 
 test('a pod is warned where it cannot have its facts', async () => {
