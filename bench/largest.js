@@ -1,4 +1,4 @@
-// Peak memory under the worst that the limits let in, with the heap limit that the chart gives by default.
+// Peak memory under the worst requests that the limits allow, with the heap limit that the chart gives by default.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import https from 'node:https';

@@ -1,4 +1,4 @@
-// 5000 Nodes of real size: the time to the first sync, and the memory that they cost once it has settled.
+// 5000 Nodes of real size: the time to the first sync, and the memory that they take afterwards.
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { MACHINE, scratch, startPodwire } from './support/servers.js';
 import { until } from './support/timing.js';
 
 const NODES = 5000;
-const SETTLE_S = 20;
+const IDLE_S = 20;
 
 const times = (count, item) => Array.from({ length: count }, (_, index) => item(index));
 
@@ -77,12 +77,12 @@ const began = performance.now();
 const on = await start(true);
 await until('the Nodes', async () => (await on.metric('podwire_nodes')) === NODES, 50);
 const seconds = (performance.now() - began) / 1000;
-await sleep(SETTLE_S * 1000);
+await sleep(IDLE_S * 1000);
 
 console.log(`${MACHINE}; ${NODES} Nodes of ${(nodes[0].length / 1000).toFixed(1)} kB`);
 console.log(`from process start to synced: ${seconds.toFixed(1)} s`);
 console.log(
-  `resident after ${SETTLE_S} s: ${on.residentMiB().toFixed(0)} MiB, against ${off.residentMiB().toFixed(0)} MiB without node facts`,
+  `resident after ${IDLE_S} s: ${on.residentMiB().toFixed(0)} MiB, against ${off.residentMiB().toFixed(0)} MiB without node facts`,
 );
 console.log(`peak: ${on.peakMiB().toFixed(0)} MiB`);
 await Promise.all([on.stop(), off.stop()]);

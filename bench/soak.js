@@ -1,9 +1,11 @@
-// `node bench/soak.js [MINUTES]`: full load on loopback, while the configuration and the certificate keep changing.
-// Ends with an error if a review fails or a change is not taken up.
+// `node bench/soak.js [MINUTES]`: full load on loopback with look-ups on, while the configuration, the certificate and
+// ConfigMaps keep changing. Ends with an error if a review or a look-up fails, or a change is not loaded.
 import { readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { developmentPair } from '../dist/development.js';
+import { stubCluster } from './support/cluster.js';
 import { load, reviewFile } from './support/load.js';
+import { changingConfigMaps, namespaces, rollOut } from './support/lookups.js';
 import { files, MACHINE, scratch, startPodwire, TLS_FILES } from './support/servers.js';
 
 const MINUTES = Number(process.argv[2] ?? 10);
@@ -11,7 +13,9 @@ const ROUNDS_A_MINUTE = 12;
 
 const config = join(scratch, 'config.yaml');
 writeFileSync(config, '');
-const server = await startPodwire([...TLS_FILES, '--config', config]);
+const flags = await stubCluster({ '/api/v1/namespaces': namespaces(100) }, changingConfigMaps);
+const kubeconfig = flags[flags.indexOf('--kubeconfig') + 1];
+const server = await startPodwire([...TLS_FILES, '--config', config, '--lookups', '--kubeconfig', kubeconfig]);
 
 const rows = [];
 const total = { reviews: 0, reloads: 0 };
@@ -22,14 +26,20 @@ for (let round = 1; round <= MINUTES * ROUNDS_A_MINUTE; round++) {
   rmSync(files.certFile);
   await developmentPair(scratch);
 
-  total.reviews += (await load(server, reviewFile(round % 2 ? 'small' : 'large'), 60 / ROUNDS_A_MINUTE)).requests;
+  const seconds = 60 / ROUNDS_A_MINUTE;
+  const [{ requests }] = await Promise.all([
+    load(server, reviewFile(round % 2 ? 'small' : 'large'), seconds),
+    rollOut(server, seconds),
+  ]);
+  total.reviews += requests;
   const log = readFileSync(server.logFile, 'utf8');
   for (const message of ['configuration loaded', 'serving a new certificate']) {
     if (!log.includes(message)) throw new Error(`round ${round} did not log "${message}"`);
     total.reloads++;
   }
   if (round % ROUNDS_A_MINUTE === 0) {
-    rows.push({ minute: round / ROUNDS_A_MINUTE, ...total, 'resident MiB': Math.round(server.residentMiB()) });
+    const gets = await server.metric('podwire_lookups_total\\{kind="ConfigMap",result="found"\\}');
+    rows.push({ minute: round / ROUNDS_A_MINUTE, ...total, gets, 'resident MiB': Math.round(server.residentMiB()) });
   }
 }
 await server.stop();
