@@ -7,6 +7,7 @@ import { flagVariable } from './base/flag-variable.ts';
 import { printable } from './base/text.ts';
 import type { AuditFlags } from './commands/audit.ts';
 import type { DoctorFlags } from './commands/doctor.ts';
+import type { ExplainFlags } from './commands/explain.ts';
 import type { PreviewFlags } from './commands/preview.ts';
 import type { RegisterFlags } from './commands/register.ts';
 import type { ServeFlags } from './commands/serve.ts';
@@ -39,11 +40,19 @@ const daemonFlags = (): Option[] => [
   ...clusterFlags(),
 ];
 
-const diagnosisFlags = (): Option[] => [
-  new Option('-n, --namespace <name>', 'look at this namespace'),
-  new Option('-A, --all-namespaces', 'look at every namespace').conflicts('namespace'),
+const reportFlags = (): Option[] => [
   new Option('-o, --output <format>', 'the form of the report').choices(['text', 'json']).default('text'),
   ...clusterFlags(),
+];
+
+const scopeFlags = (): Option[] => [
+  new Option('-n, --namespace <name>', 'look at this namespace'),
+  new Option('-A, --all-namespaces', 'look at every namespace').conflicts('namespace'),
+];
+
+const evidenceFlags = (): Option[] => [
+  new Option('--config <file>', "a configuration to use in place of the cluster's"),
+  new Option('--secrets', 'also read the Secrets that pods use; their text is never printed'),
 ];
 
 /** Lets each flag be given as PODWIRE_<FLAG>. */
@@ -139,19 +148,42 @@ define(
   process.exitCode = await (await import('./commands/register.ts')).run(url, flags);
 });
 
-define('doctor', 'Check the installation, and say how to fix the first broken link.', diagnosisFlags(), [
-  'podwire doctor -n shop',
-]).action(async (flags: DoctorFlags) => {
+define(
+  'doctor',
+  'Check the installation, and say how to fix the first broken link.',
+  [...scopeFlags(), ...reportFlags()],
+  ['podwire doctor -n shop'],
+).action(async (flags: DoctorFlags) => {
   process.exitCode = await (await import('./commands/doctor.ts')).run(flags);
 });
 
 define(
   'audit',
-  'List the running pods that podwire would change.',
-  [...diagnosisFlags(), new Option('--config <file>', "a configuration to use in the place of the cluster's")],
-  ['podwire audit -A', 'podwire audit -n shop -o json'],
+  'Say which workloads podwire would change, guard, or put at risk.',
+  [
+    ...scopeFlags(),
+    new Option('-l, --selector <selector>', 'only the workloads with these labels, on themselves or their pods'),
+    new Option('--assume-enabled', 'include the namespaces that are not opted in yet'),
+    new Option('--risks', 'show only what is at risk, and exit with 1 only for that'),
+    ...evidenceFlags(),
+    ...reportFlags(),
+  ],
+  ['podwire audit -A --assume-enabled --secrets', 'podwire audit -n shop --config next.yaml'],
 ).action(async (flags: AuditFlags) => {
   process.exitCode = await (await import('./commands/audit.ts')).run(flags);
+});
+
+define(
+  'explain <kind/name>',
+  'Show what podwire did to a pod or workload, why, and whether that is why it fails.',
+  [
+    new Option('-n, --namespace <name>', "its namespace (default: the context's)"),
+    ...evidenceFlags(),
+    ...reportFlags(),
+  ],
+  ['podwire explain -n shop deployment/web', 'podwire explain pod/db-0 --secrets'],
+).action(async (target: string, flags: ExplainFlags) => {
+  process.exitCode = await (await import('./commands/explain.ts')).run(target, flags);
 });
 
 try {

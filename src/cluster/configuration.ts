@@ -1,55 +1,91 @@
-// The configuration that new pods get in a cluster, for audit.
-
-import { InputError } from '../base/errors.ts';
-import { shortHash } from '../base/hash.ts';
+// How the webhook in a cluster treats new pods: its configuration, and what it can read.
 import { type Config, defaultConfig, parseConfig } from '../config/config.ts';
-import { KubeError } from '../kube/client.ts';
+import type { Profile } from '../config/profile.ts';
+import { hasStatus } from '../kube/client.ts';
 import type { Resolver } from '../pod/resolv-conf.ts';
-import { type ConfigFile, type Installation, MissingError } from './installation.ts';
+import {
+  type ConfigFile,
+  hasLookups,
+  type Installation,
+  isUnreadable,
+  MissingError,
+  replicasBehind,
+} from './installation.ts';
 import { unless } from './objects.ts';
-import { loadedHash, type Replica, resolverOf } from './replica.ts';
+import { type Replica, resolverOf } from './replica.ts';
 
-const isUnreadable = (error: unknown): error is Error => error instanceof KubeError || error instanceof MissingError;
+export interface WebhookSetup {
+  config: Config;
+  /** What the replicas make of that configuration: podwire 0.1.0 knows no images. */
+  effectiveConfig: Config;
+  /** True unless it is known to be off, since the chart turns it on. */
+  lookups: boolean;
+  /** Where the result may differ from what podwire does. */
+  notes: string[];
+}
 
-async function readFile(installation: Installation): Promise<ConfigFile | undefined> {
+async function readFile(installation: Installation, notes: string[]): Promise<ConfigFile | undefined> {
   try {
-    return (await installation.deployment()) && (await installation.configFile());
+    if (await installation.deployment()) return await installation.configFile();
+    notes.push('podwire is not installed, so this is what its defaults would do.');
   } catch (error) {
-    // With other settings than podwire's, every finding could be wrong.
+    if (!(hasStatus(error, 403, 404) || error instanceof MissingError) || !isUnreadable(error)) throw error;
+    notes.push(
+      `podwire's configuration cannot be read, so this is what its defaults would do; give a copy with --config (${error.message}).`,
+    );
+  }
+  return undefined;
+}
+
+async function readReplicas(installation: Installation, notes: string[]): Promise<Replica[]> {
+  try {
+    return await installation.replicas();
+  } catch (error) {
     if (!isUnreadable(error)) throw error;
-    throw new InputError(`cannot read podwire's configuration: ${error.message}; give a copy with --config`);
+    notes.push(`No replica could be asked for the cluster domain and the nodes' search domains: ${error.message}.`);
+    return [];
   }
 }
 
-/** `given` stands in for the ConfigMap. The notes say where the result may differ from what podwire does. */
-export async function clusterConfig(
+function withoutKnownImages(config: Config): Config {
+  const turnOff = (profile: Profile): Profile => ({ ...profile, knownImages: false });
+  const namespaces = config.namespaces.map((block) => ({ ...block, profile: turnOff(block.profile) }));
+  return { ...config, profile: turnOff(config.profile), namespaces };
+}
+
+/** `given` stands in for the ConfigMap. */
+export async function readWebhookSetup(
   installation: Installation,
   given: ConfigFile | undefined,
-): Promise<{ config: Config; notes: string[] }> {
+): Promise<WebhookSetup> {
   const notes: string[] = [];
-  const file = given ?? (await readFile(installation));
-  let replicas: Replica[] = [];
-  try {
-    replicas = await installation.replicas();
-  } catch (error) {
-    if (!isUnreadable(error)) throw error;
-    if (file)
-      notes.push(`No replica could be asked for the cluster domain and the nodes' search domains: ${error.message}.`);
-  }
+  const file = given ?? (await readFile(installation, notes));
+  const replicas = file ? await readReplicas(installation, notes) : [];
   const resolver: Resolver = replicas[0]
     ? resolverOf(replicas[0])
     : { clusterDomain: (await installation.dnsDomains())[0], nodeSearches: [] };
+  const config = file ? parseConfig(file.bytes, file.name, resolver) : defaultConfig(resolver);
+  notes.push(...config.warnings);
 
-  if (!file)
-    return {
-      config: defaultConfig(resolver),
-      notes: ['podwire is not installed, so this is what its defaults would do.'],
-    };
-  if ((await unless([403], installation.entries('/mutate')))?.length === 0) {
+  const deployment = await unless([403], installation.deployment());
+  if (deployment && (await unless([403], installation.entries('/mutate')))?.length === 0) {
     notes.push('No webhook calls podwire, so a restart changes nothing yet: run podwire doctor.');
   }
-  if (!given && replicas.some((replica) => loadedHash(replica) !== shortHash(file.bytes))) {
+  if (file && !given && replicas.length > 0 && (await replicasBehind(installation)).length > 0) {
     notes.push(`Not every replica has loaded ${file.name} yet: run podwire doctor before a restart.`);
   }
-  return { config: parseConfig(file.bytes, file.name, resolver), notes };
+
+  const lookups = !deployment || hasLookups(deployment.spec.template.spec);
+  // Only podwire 0.1.0 lacks this metric.
+  const isOld = !lookups && replicas.some(({ samples }) => samples('podwire_ready').length === 0);
+  if (isOld) {
+    notes.push(
+      'The webhook is older than this command: it reads no ConfigMap or Namespace, knows no images, and some of its guards find less than is shown here.',
+    );
+  } else if (!lookups) {
+    notes.push(
+      "The webhook runs without --lookups, so it reads no ConfigMap or Namespace: set the chart's lookups.enabled: true.",
+    );
+  }
+  return { config, effectiveConfig: isOld ? withoutKnownImages(config) : config, lookups, notes };
 }

@@ -1,21 +1,24 @@
 // Finds podwire in a cluster. Each part is read once, when it is first needed, and fails alone: someone who may not
 // read Secrets can still learn the rest.
+
 import { posix } from 'node:path';
 import { flagVariable } from '../base/flag-variable.ts';
-import { type KubeClient, path } from '../kube/client.ts';
+import { shortHash } from '../base/hash.ts';
+import { type KubeClient, KubeError, path } from '../kube/client.ts';
 import type { StringMap } from '../pod/schema.ts';
 import { isReady } from '../pod/status.ts';
-import { tidyDomain } from '../pod/values.ts';
+import { readSwitch, tidyDomain } from '../pod/values.ts';
 import {
   type Deployment,
   listAll,
+  type Named,
   type ServerPod,
   type ServerSpec,
   unless,
   type WebhookConfiguration,
   type WebhookEntry,
 } from './objects.ts';
-import { type Replica, readReplica } from './replica.ts';
+import { loadedHash, type Replica, readReplica } from './replica.ts';
 
 const NAME_LABEL = 'app.kubernetes.io/name';
 const labelled = (component: string) => ({
@@ -25,16 +28,23 @@ const labelled = (component: string) => ({
 /** What a step needs is not there. An earlier check says why. */
 export class MissingError extends Error {}
 
+export const isUnreadable = (error: unknown): error is Error =>
+  error instanceof KubeError || error instanceof MissingError;
+
 export interface ConfigFile {
   /** What messages call it: a path, or `ConfigMap namespace/name`. */
   name: string;
   bytes: Buffer;
+  /** When the ConfigMap was last written, in milliseconds. */
+  changedAt?: number;
 }
+
+export type Route = '/mutate' | '/bind';
 
 export interface Installation {
   webhookConfigurations: () => Promise<WebhookConfiguration[]>;
-  /** The entries of the mutating webhook configuration that call a route. */
-  entries: (route: '/mutate' | '/bind') => Promise<WebhookEntry[]>;
+  /** The entries of the mutating webhook configuration that call a route for new pods, `/default` ones included. */
+  entries: (route: Route) => Promise<WebhookEntry[]>;
   deployment: () => Promise<Deployment | undefined>;
   /** The Deployment's name, namespace and pod spec. Throws a MissingError. */
   server: () => Promise<{ name: string; namespace: string; spec: ServerSpec }>;
@@ -64,6 +74,13 @@ export function flagOf({ containers }: ServerSpec, name: string): string | undef
   );
 }
 
+/** Whether `serve` has `--lookups`, as an argument or by its variable. */
+export function hasLookups({ containers }: ServerSpec): boolean {
+  if (containers.some(({ args }) => args?.includes('--lookups'))) return true;
+  const value = containers.flatMap(({ env }) => env ?? []).find(({ name }) => name === flagVariable('lookups'))?.value;
+  return value === '1' || readSwitch(value ?? '') === true;
+}
+
 /** The volume that a file comes from, and its key there. */
 export function volumeOf({ containers, volumes }: ServerSpec, file: string) {
   const mounts = containers.flatMap(({ volumeMounts }) => volumeMounts ?? []);
@@ -74,6 +91,11 @@ export function volumeOf({ containers, volumes }: ServerSpec, file: string) {
 /** A hand-written configuration may lack the label, but not the entries' names. */
 export const isPodwires = ({ metadata, webhooks }: WebhookConfiguration): boolean =>
   metadata.labels?.[NAME_LABEL] === 'podwire' || Boolean(webhooks?.some(({ name }) => name.endsWith('.podwire.io')));
+
+export const routeOf = ({ clientConfig: { service, url } }: WebhookEntry): string => service?.path ?? url ?? '';
+
+const isForDebugContainers = ({ rules = [] }: WebhookEntry): boolean =>
+  rules.length > 0 && rules.every(({ resources }) => resources?.join() === 'pods/ephemeralcontainers');
 
 export function findInstallation(client: KubeClient): Installation {
   const webhookConfigurations = once(async () => {
@@ -87,7 +109,7 @@ export function findInstallation(client: KubeClient): Installation {
   const entries: Installation['entries'] = async (route) =>
     (await webhookConfigurations())
       .flatMap(({ webhooks }) => webhooks ?? [])
-      .filter(({ clientConfig: { service, url } }) => (service?.path ?? url)?.endsWith(route));
+      .filter((entry) => routeOf(entry).endsWith(route) && !isForDebugContainers(entry));
 
   const deployment = once(async () => {
     const inNamespace = (namespace: string): Promise<Deployment[]> =>
@@ -125,10 +147,12 @@ export function findInstallation(client: KubeClient): Installation {
     if (!file) return { name: 'the defaults', bytes: Buffer.alloc(0) };
     const { configMap, key } = volumeOf(spec, file);
     if (!configMap) throw new MissingError(`${file} does not come from a ConfigMap`);
-    const { data } = await client.get<{ data?: StringMap }>(
+    const { data, metadata } = await client.get<Named & { data?: StringMap }>(
       path`/api/v1/namespaces/${namespace}/configmaps/${configMap.name}`,
     );
-    return { name: `ConfigMap ${namespace}/${configMap.name}`, bytes: Buffer.from(data?.[key] ?? '') };
+    const times = [metadata.creationTimestamp, ...(metadata.managedFields ?? []).map(({ time }) => time)];
+    const changedAt = Math.max(...times.map((time) => Date.parse(time ?? '') || 0));
+    return { name: `ConfigMap ${namespace}/${configMap.name}`, bytes: Buffer.from(data?.[key] ?? ''), changedAt };
   });
 
   const dnsDomains = once(async () => {
@@ -141,4 +165,10 @@ export function findInstallation(client: KubeClient): Installation {
   });
 
   return { webhookConfigurations, entries, deployment, server, pods, registrars, replicas, configFile, dnsDomains };
+}
+
+/** The replicas that have not loaded what the ConfigMap holds. */
+export async function replicasBehind(installation: Installation): Promise<Replica[]> {
+  const hash = shortHash((await installation.configFile()).bytes);
+  return (await installation.replicas()).filter((replica) => loadedHash(replica) !== hash);
 }

@@ -1,4 +1,4 @@
-// kubectl commands for someone to paste. Whatever came from the cluster is quoted.
+// Commands for someone to paste. Whatever came from the cluster is quoted.
 
 import { printable } from '../base/text.ts';
 import type { ClusterFlags } from '../kube/client.ts';
@@ -11,10 +11,15 @@ const shellWord = (text: string): string =>
 export type Kubectl = (...words: string[]) => string;
 
 /** Writes commands for the cluster that the report is about, which need not be the current one. */
-export function kubectlFor({ kubeconfig, context }: ClusterFlags): Kubectl {
+function commandsFor(program: string, { kubeconfig, context }: ClusterFlags): Kubectl {
   const flags = [...(kubeconfig ? ['--kubeconfig', kubeconfig] : []), ...(context ? ['--context', context] : [])];
-  return (...words) => ['kubectl', ...flags, ...words].map(shellWord).join(' ');
+  // podwire takes these flags only after its command.
+  return (...words) =>
+    [program, ...(program === 'kubectl' ? [...flags, ...words] : [...words, ...flags])].map(shellWord).join(' ');
 }
+
+export const kubectlFor = (flags: ClusterFlags): Kubectl => commandsFor('kubectl', flags);
+export const podwireFor = (flags: ClusterFlags): Kubectl => commandsFor('podwire', flags);
 
 export const relabel = (kubectl: Kubectl, namespace: string, value = 'enabled'): string =>
   kubectl('label', 'namespace', namespace, `${INJECT}=${value}`, '--overwrite');

@@ -1,20 +1,28 @@
 // The parts of a cluster's objects that doctor and audit read, and the reading of them.
 import { type CallOptions, hasStatus, type KubeClient, path } from '../kube/client.ts';
-import type { Metadata, StringMap } from '../pod/schema.ts';
+import type { Metadata, Pod } from '../pod/schema.ts';
+import type { Selector } from './label-selector.ts';
 
-export interface Named {
-  metadata: Metadata & { name: string; deletionTimestamp?: string };
+/** A set of fields in managedFields: `f:NAME` is a member, and `k:KEY` an item of a list. */
+export interface Fields {
+  [key: string]: Fields | undefined;
 }
 
-export interface Selector {
-  matchLabels?: Record<string, string>;
-  matchExpressions?: { key: string; operator: string; values?: readonly string[] }[];
+export interface Named {
+  metadata: Metadata & {
+    name: string;
+    creationTimestamp?: string;
+    deletionTimestamp?: string;
+    managedFields?: { time?: string; fieldsV1?: Fields }[];
+  };
 }
 
 export interface WebhookEntry {
   name: string;
   clientConfig: { caBundle?: string; url?: string; service?: { namespace: string; name: string; path?: string } };
   failurePolicy?: string;
+  rules?: { resources?: string[] }[];
+  matchConditions?: { name: string; expression: string }[];
   namespaceSelector?: Selector;
   objectSelector?: Selector;
 }
@@ -47,20 +55,36 @@ export interface Condition {
   message?: string;
 }
 
-type ContainerState = Partial<Record<'waiting' | 'terminated', { reason?: string; message?: string }>>;
+type ContainerState = Partial<
+  Record<'waiting' | 'running' | 'terminated', { reason?: string; message?: string; exitCode?: number }>
+>;
 
 export interface ContainerStatus {
+  name: string;
+  ready?: boolean;
+  restartCount?: number;
   state?: ContainerState;
   lastState?: ContainerState;
 }
 
+interface PodStatus {
+  phase?: string;
+  podIP?: string;
+  conditions?: Condition[];
+  initContainerStatuses?: ContainerStatus[];
+  containerStatuses?: ContainerStatus[];
+}
+
+/** One of podwire's own pods. */
 export interface ServerPod extends Named {
   spec: ServerSpec;
-  status?: {
-    phase?: string;
-    conditions?: Condition[];
-    containerStatuses?: ContainerStatus[];
-  };
+  status?: PodStatus;
+}
+
+/** Any pod, as the API server has it. */
+export interface ClusterPod extends Named {
+  spec: Pod['spec'];
+  status?: PodStatus;
 }
 
 /** Asks for the items' metadata alone. */
@@ -86,21 +110,21 @@ export async function unless<T>(statuses: number[], call: Promise<T>): Promise<T
   }
 }
 
-export function selects(selector: Selector | undefined, labels: StringMap): boolean {
-  const valueOf = (key: string): string | undefined => (Object.hasOwn(labels, key) ? (labels[key] ?? '') : undefined);
-  return (
-    Object.entries(selector?.matchLabels ?? {}).every(([key, value]) => valueOf(key) === value) &&
-    (selector?.matchExpressions ?? []).every(({ key, operator, values }) => {
-      const value = valueOf(key);
-      const found = value !== undefined && (!operator.endsWith('In') || values?.includes(value));
-      return Boolean(found) === (operator === 'In' || operator === 'Exists');
-    })
-  );
-}
-
 /** One namespace, if it exists, or all of them. */
 export async function readNamespaces(client: KubeClient, name: string | undefined): Promise<Named[]> {
   if (name === undefined) return listAll(client, '/api/v1/namespaces', { accept: METADATA_ONLY });
   const own = await unless([404], client.get<Named>(path`/api/v1/namespaces/${name}`));
   return own ? [own] : [];
+}
+
+/** The pods that are not being deleted, in pages. Memory follows the size of a page, and a pod may have tens of kilobytes. */
+export async function* readPods(
+  client: KubeClient,
+  namespace: string | undefined,
+  fieldSelector?: string,
+): AsyncGenerator<ClusterPod[]> {
+  const query = { fieldSelector, limit: 100 };
+  for await (const { items } of client.pages<ClusterPod>(collection('/api/v1', namespace, 'pods'), { query })) {
+    yield items.filter(({ metadata }) => !metadata.deletionTimestamp);
+  }
 }

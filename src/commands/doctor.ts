@@ -1,6 +1,6 @@
 import { toJson } from '../base/json.ts';
 import { counted, printable } from '../base/text.ts';
-import { kubectlFor } from '../cluster/kubectl.ts';
+import { kubectlFor, podwireFor } from '../cluster/kubectl.ts';
 import type { CheckResult } from '../doctor/check.ts';
 import { type Diagnosis, doctor } from '../doctor/doctor.ts';
 import { type ClusterFlags, connect } from '../kube/client.ts';
@@ -26,8 +26,12 @@ function toLines({ checks, firstBroken }: Diagnosis): string[] {
     return fix ? [line, `${' '.repeat(26)}fix: ${printable(fix)}`] : line;
   });
   const skipped = checks.filter(({ status }) => status === 'skipped').length;
-  const summary =
-    skipped > 0 ? `No check failed, but ${counted(skipped, 'check')} had to be skipped.` : 'Nothing is broken.';
+  const warnings = checks.filter(({ status }) => status === 'warning').length;
+  const caveats = [
+    ...(warnings > 0 ? [`${counted(warnings, 'check')} gave a warning`] : []),
+    ...(skipped > 0 ? [`${counted(skipped, 'check')} had to be skipped`] : []),
+  ];
+  const summary = caveats.length > 0 ? `No check failed, but ${caveats.join(' and ')}.` : 'Nothing is broken.';
   return [...lines, '', paint('bold', firstBroken ? `The first broken link is ${firstBroken}: start there.` : summary)];
 }
 
@@ -36,6 +40,7 @@ export async function run(flags: DoctorFlags): Promise<number> {
     namespace: flags.namespace || undefined,
     allNamespaces: flags.allNamespaces ?? false,
     kubectl: kubectlFor(flags),
+    podwire: podwireFor(flags),
     now: Date.now(),
   });
   await printLines(process.stdout, flags.output === 'json' ? [toJson(diagnosis, '\n')] : toLines(diagnosis));

@@ -1,6 +1,7 @@
-import type { Installation } from '../cluster/installation.ts';
+import type { Installation, Route } from '../cluster/installation.ts';
 import type { Kubectl } from '../cluster/kubectl.ts';
 import type { Named } from '../cluster/objects.ts';
+import type { Selection } from '../cluster/selection.ts';
 import type { KubeClient } from '../kube/client.ts';
 
 export interface CheckResult {
@@ -14,11 +15,13 @@ export interface CheckContext {
   client: KubeClient;
   installation: Installation;
   kubectl: Kubectl;
+  podwire: Kubectl;
   /** The namespace that `-n` names. */
   namespace: string | undefined;
   allNamespaces: boolean;
   /** That namespace, or else all of them. */
   namespaces: () => Promise<Named[]>;
+  selection: (route?: Route) => Promise<Selection>;
   now: number;
 }
 

@@ -1,15 +1,18 @@
 // Follows a new pod's path to podwire, link by link. It changes nothing.
 
 import { clip } from '../base/text.ts';
-import { findInstallation, MissingError, once } from '../cluster/installation.ts';
+import { findInstallation, isUnreadable, once } from '../cluster/installation.ts';
 import { readNamespaces } from '../cluster/objects.ts';
-import { type KubeClient, KubeError } from '../kube/client.ts';
+import { selectionOf } from '../cluster/selection.ts';
+import type { KubeClient } from '../kube/client.ts';
 import { type CheckContext, type CheckResult, type DoctorCheck, skipped } from './check.ts';
 import { caBundle, expiry } from './checks/certificate.ts';
-import { clusterDomain, configuration } from './checks/configuration.ts';
+import { clusterDomain, configuration, injectsByDefault } from './checks/configuration.ts';
 import { cluster, endpoints, webhook } from './checks/connectivity.ts';
 import { dryRun, nodeFacts } from './checks/dry-run.ts';
+import { lookups } from './checks/lookups.ts';
 import { labels, namespaces } from './checks/opt-in.ts';
+import { pods } from './checks/pods.ts';
 import { registrar } from './checks/registrar.ts';
 
 const CHECKS: Record<string, DoctorCheck> = {
@@ -24,6 +27,7 @@ const CHECKS: Record<string, DoctorCheck> = {
   labels,
   'node-facts': nodeFacts,
   'dry-run': dryRun,
+  lookups,
   registrar,
 };
 
@@ -34,27 +38,30 @@ export interface Diagnosis {
   checks: ({ name: string } & CheckResult)[];
 }
 
-export type DoctorOptions = Pick<CheckContext, 'kubectl' | 'namespace' | 'allNamespaces' | 'now'>;
+export type DoctorOptions = Pick<CheckContext, 'kubectl' | 'podwire' | 'namespace' | 'allNamespaces' | 'now'>;
 
 async function attempt(check: DoctorCheck, context: CheckContext): Promise<CheckResult> {
   try {
     return await check(context);
   } catch (error) {
-    if (error instanceof KubeError || error instanceof MissingError) return skipped(error.message);
+    if (isUnreadable(error)) return skipped(error.message);
     throw error;
   }
 }
 
 export async function doctor(client: KubeClient, options: DoctorOptions): Promise<Diagnosis> {
+  const installation = findInstallation(client);
   const context: CheckContext = {
     ...options,
     client,
-    installation: findInstallation(client),
+    installation,
     namespaces: once(() => readNamespaces(client, options.namespace)),
+    selection: async (route = '/mutate') =>
+      selectionOf(installation, { injectByDefault: await injectsByDefault(installation), route }),
   };
 
   const checks: Diagnosis['checks'] = [];
-  for (const [name, check] of Object.entries(CHECKS)) {
+  for (const [name, check] of Object.entries(options.namespace === undefined ? CHECKS : { ...CHECKS, pods })) {
     const result =
       checks[0]?.status === 'failed' ? skipped('the cluster cannot be reached') : await attempt(check, context);
     checks.push({ name, ...result, detail: clip(result.detail, 1000) });

@@ -3,17 +3,14 @@ import { join } from 'node:path';
 import jsonPatch from 'fast-json-patch';
 import { expect, test } from 'vitest';
 import { audit } from '../../src/audit/audit.ts';
-import { kubectlFor } from '../../src/cluster/kubectl.ts';
 import { defaultConfig } from '../../src/config/config.ts';
 import { mutate } from '../../src/mutation/mutate.ts';
 import { installedCluster, ON, WEBHOOKS } from '../support/fake-cluster.ts';
+import { OPTIONS, ownedBy } from '../support/fake-workloads.ts';
 import { folderWith, podwire } from '../support/program.ts';
 
-const run = ({ api }, options = {}) => audit(api.client, { kubectl: kubectlFor({}), onProgress() {}, ...options });
+const run = ({ api }, options = {}) => audit(api.client, { ...OPTIONS, ...options });
 const command = ({ api }, ...flags) => podwire(['audit', '--kubeconfig', api.kubeconfig, ...flags]);
-const ownedBy = (kind, name, apiVersion = 'apps/v1') => ({
-  ownerReferences: [{ apiVersion, kind, name, controller: true }],
-});
 const names = ({ workloads }) => workloads.flatMap(({ pods }) => pods);
 
 function addPod({ api }, name, metadata = {}, { wired = false, phase = 'Running', env = [] } = {}) {
@@ -114,7 +111,10 @@ test('reads in pages, and reports its progress', async () => {
   const cluster = await installedCluster();
   for (let index = 0; index < 250; index++) addPod(cluster, `web-${index}`, ownedBy('DaemonSet', 'web'));
   const progress = [];
-  const { pods, workloads } = await run(cluster, { namespace: 'shop', onProgress: (count) => progress.push(count) });
+  const { pods, workloads } = await run(cluster, {
+    namespace: 'shop',
+    onProgress: (count, noun) => noun === 'pod' && progress.push(count),
+  });
   expect(progress).toEqual([100, 200, 250]);
   expect(pods).toEqual({ read: 250, affected: 250 });
   expect(workloads).toHaveLength(1);
@@ -136,7 +136,7 @@ test('with -n it supposes that the namespace is opted in, and shows the guards',
   addPod(cluster, 'a', { namespace: 'plain' }, { env: [{ name: 'CACHE', value: '$(REDIS_SERVICE_HOST)' }] });
   const { workloads, notes } = await run(cluster, { namespace: 'plain' });
   expect(workloads).toMatchObject([{ state: 'not-opted-in', warnings: [expect.stringContaining('[link-in-use]')] }]);
-  expect(notes).toEqual([expect.stringContaining('plain is not opted in'), expect.stringContaining('ConfigMaps')]);
+  expect(notes).toEqual([expect.stringContaining('plain is not opted in'), expect.stringContaining('cannot see')]);
   expect((await run(cluster, { namespace: 'platform' })).notes[0]).toContain('never selected');
 });
 
@@ -182,18 +182,17 @@ test('says when the replicas have not loaded the configuration, and when nothing
   expect([names(result), result.notes[0]]).toEqual([['a'], expect.stringContaining('not installed')]);
 });
 
-test('someone who may read only their own namespace gives the configuration as a file', async () => {
+test('someone who may read only their own namespace is told what is missing, and can give the configuration', async () => {
   const cluster = Object.assign(await installedCluster(), { forbidden: /^(?!\/api\/v1\/namespaces\/shop)/ });
   addPod(cluster, 'a', ownedBy('ReplicaSet', 'web-1'));
   expect(await command(cluster, '-n', 'shop')).toMatchObject({
-    status: 2,
-    stdout: '',
-    stderr: expect.stringContaining('--config'),
+    status: 1,
+    stdout: expect.stringMatching(/configuration cannot be read.*--config.*\n.*may not list Namespaces/),
   });
   const config = join(folderWith({ 'c.yaml': 'env: [POD_UID]' }), 'c.yaml');
   const { status, stdout } = await command(cluster, '-n', 'shop', '--config', config, '-o', 'json');
   expect(JSON.parse(stdout).workloads[0].changes[0]).toBe('identity: added: POD_UID');
-  expect(JSON.parse(stdout).notes).toContainEqual(expect.stringContaining('may not list ReplicaSets'));
+  expect(JSON.parse(stdout).notes).toContainEqual(expect.stringContaining('or ReplicaSets or'));
   expect(status).toBe(1);
 });
 

@@ -1,13 +1,19 @@
 // The failures themselves are caused in a real cluster, by test/cluster/doctor.test.ts.
 import { expect, test } from 'vitest';
-import { kubectlFor } from '../../src/cluster/kubectl.ts';
+import { kubectlFor, podwireFor } from '../../src/cluster/kubectl.ts';
 import { doctor } from '../../src/doctor/doctor.ts';
 import { DAY, signedPair } from '../support/authority.ts';
 import { installedCluster, ON, WEBHOOKS } from '../support/fake-cluster.ts';
+import { CRASHING, deploy, template } from '../support/fake-workloads.ts';
 import { podwire } from '../support/program.ts';
 
 async function diagnose({ api }, options = {}) {
-  const { firstBroken, checks } = await doctor(api.client, { kubectl: kubectlFor({}), now: Date.now(), ...options });
+  const { firstBroken, checks } = await doctor(api.client, {
+    kubectl: kubectlFor({}),
+    podwire: podwireFor({}),
+    now: Date.now(),
+    ...options,
+  });
   return {
     firstBroken,
     ...Object.fromEntries(checks.map((one) => [one.name, `${one.status}: ${one.detail}; ${one.fix ?? ''}`])),
@@ -19,13 +25,12 @@ const dryRuns = ({ api }) => api.requests.filter(({ method }) => method !== 'GET
 test('finds an installation under any name and namespace, and writes nothing', async () => {
   const cluster = await installedCluster();
   const { status, stdout } = await podwire(['doctor', '--kubeconfig', cluster.api.kubeconfig]);
-  expect(stdout).toMatch(/^(ok .*\n){12}\nNothing is broken\.\n$/);
+  expect(stdout).toMatch(/^(ok .*\n){13}\nNothing is broken\.\n$/);
   expect(stdout).toContain('the Service platform/wire has 1 ready endpoint\n');
   expect(stdout).toContain('1 namespace opted in: shop\n');
   expect(status).toBe(0);
-  expect(dryRuns(cluster).map(({ path, query }) => [path, query])).toEqual([
-    ['/api/v1/namespaces/shop/pods', { dryRun: 'All' }],
-  ]);
+  const dryRun = ['/api/v1/namespaces/shop/pods', { dryRun: 'All' }];
+  expect(dryRuns(cluster).map(({ path, query }) => [path, query])).toEqual([dryRun, dryRun]);
 });
 
 test("names the first broken link, and shows the cluster's words as text", async () => {
@@ -48,7 +53,7 @@ test('with no cluster to ask it exits with 2', async () => {
 
 test.each([
   [/secrets/, ['ca-bundle']],
-  [/proxy/, ['configuration', 'cluster-domain']],
+  [/proxy/, ['configuration', 'cluster-domain', 'lookups']],
   [/admissionregistration/, ['webhook', 'endpoints', 'ca-bundle']],
   [/namespaces$/, ['namespaces', 'labels']],
   [/shop\/pods/, ['dry-run']],
@@ -221,4 +226,64 @@ test.each([
     cluster.api.put('/api/v1/pods', { metadata: { ...metadata, name, labels }, spec, status: ready ? status : stuck });
   }
   expect(await diagnose(cluster)).toMatchObject({ firstBroken, registrar: expect.stringMatching(said) });
+});
+
+test.each([
+  [30_000, '', /^warning: .* changed 30 s ago, and the kubelet has yet to pass it on to wire-1/],
+  [600_000, '', /^failed: .* is not what is loaded in wire-1.*rollout restart/],
+  [30_000, 'podwire_config_last_reload_successful 0', /^failed: wire-1 refused a configuration/],
+])('a configuration that is not loaded %i ms after its change, with the metrics %j', async (age, metrics, said) => {
+  const cluster = Object.assign(await installedCluster(), { metrics });
+  const now = Date.now();
+  cluster.change('/api/v1/namespaces/platform/configmaps/wire', ({ metadata, data }) => {
+    metadata.managedFields = [{ time: '2020-01-01T00:00:00Z' }, { time: new Date(now - age).toISOString() }];
+    data['settings.yaml'] = 'env: []';
+  });
+  expect((await diagnose(cluster, { now })).configuration).toMatch(said);
+});
+
+const lookupCounts = (counts) =>
+  Object.entries(counts)
+    .map(([result, count]) => `podwire_lookups_total{kind="ConfigMap",result="${result}"} ${String(count)}`)
+    .join('\n');
+
+test.each([
+  [lookupCounts({ found: 999, missing: 50, timeout: 1 }), /^ok: on; 1 of 1050 look-ups failed/],
+  [lookupCounts({ found: 5, forbidden: 2, throttled: 3 }), /^warning: on; 5 of 10 .*\(forbidden: 2, throttled: 3\)/],
+  ['podwire_namespaces_synced 0', /^failed: wire-1 cannot watch Namespaces/],
+])('look-ups with the metrics %j', async (metrics, said) => {
+  expect((await diagnose(Object.assign(await installedCluster(), { metrics }))).lookups).toMatch(said);
+});
+
+test('with look-ups off, a setting that needs Namespaces is said to have no effect', async () => {
+  const config = 'namespaces: [{ matchLabels: { tier: batch }, serviceLinks: true }]';
+  expect((await diagnose(await installedCluster({ lookups: false, config }))).lookups).toMatch(
+    /^warning: .*matchLabels/,
+  );
+  const cluster = await installedCluster({ lookups: false, old: true });
+  expect((await diagnose(cluster)).lookups).toMatch(/^ok: off/);
+  cluster.change('/api/v1/namespaces/shop', ({ metadata }) => (metadata.annotations = { 'podwire.io/ndots': '1' }));
+  expect((await diagnose(cluster)).lookups).toMatch(/^warning: .*annotations on shop have no effect/);
+});
+
+test('under injectByDefault an unlabelled namespace is opted in, unless a pattern excludes it', async () => {
+  const config = 'injectByDefault: true';
+  const cluster = await installedCluster({ config, defaultEntries: true });
+  for (const name of ['plain', 'cattle-x']) cluster.namespace(name, {});
+  expect((await diagnose(cluster)).namespaces).toMatch(/^ok: 2 namespaces opted in: shop, plain;/);
+  expect((await diagnose(cluster, { namespace: 'cattle-x' })).namespaces).toContain('never selected');
+  expect((await diagnose(await installedCluster({ config }))).configuration).toMatch(
+    /^failed: .*no entry for \/default/,
+  );
+});
+
+test('with -n it points to explain for a wired pod that is failing, and for no other', async () => {
+  const cluster = await installedCluster();
+  deploy(cluster, 'healthy');
+  deploy(cluster, 'unwired', template(), { status: CRASHING, wiredWith: false });
+  expect((await diagnose(cluster, { namespace: 'shop' })).pods).toMatch(/^ok/);
+  deploy(cluster, 'web', template(), { status: CRASHING });
+  expect((await diagnose(cluster, { namespace: 'shop' })).pods).toMatch(
+    /^warning: 1 wired pod .*podwire explain -n shop pod\/web-0$/,
+  );
 });

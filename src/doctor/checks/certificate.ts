@@ -1,9 +1,9 @@
 // Whether the API server can trust what podwire serves, and for how long.
 import { X509Certificate } from 'node:crypto';
 import { counted } from '../../base/text.ts';
-import { flagOf, isPodwires, MissingError, volumeOf } from '../../cluster/installation.ts';
+import { flagOf, isPodwires, isUnreadable, MissingError, volumeOf } from '../../cluster/installation.ts';
 import { listAll, unless, type WebhookConfiguration } from '../../cluster/objects.ts';
-import { KubeError, path } from '../../kube/client.ts';
+import { path } from '../../kube/client.ts';
 import type { StringMap } from '../../pod/schema.ts';
 import { certificatesIn, isSignedBy, validityOf } from '../../tls/pair.ts';
 import { type CheckContext, type DoctorCheck, failed, ok, onDeployment, skipped, warned } from '../check.ts';
@@ -97,7 +97,7 @@ async function expiryTimes(context: CheckContext): Promise<number[]> {
       samples('podwire_certificate_expiry_timestamp_seconds').map(({ value }) => value * 1000),
     );
   } catch (error) {
-    if (!(error instanceof KubeError || error instanceof MissingError)) throw error;
+    if (!isUnreadable(error)) throw error;
     return (await storedChain(context)).chain.map((certificate) => validityOf(certificate).to);
   }
 }

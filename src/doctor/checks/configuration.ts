@@ -3,9 +3,10 @@
 import { InputError } from '../../base/errors.ts';
 import { shortHash } from '../../base/hash.ts';
 import { counted, someOf } from '../../base/text.ts';
-import { type Installation, MissingError } from '../../cluster/installation.ts';
+import { type Installation, isUnreadable, MissingError, replicasBehind } from '../../cluster/installation.ts';
 import { unless } from '../../cluster/objects.ts';
-import { loadedHash, resolverOf } from '../../cluster/replica.ts';
+import { resolverOf } from '../../cluster/replica.ts';
+import { isDefaultEntry } from '../../cluster/selection.ts';
 import { allProfiles, type Config, parseConfig } from '../../config/config.ts';
 import type { Resolver } from '../../pod/resolv-conf.ts';
 import { type DoctorCheck, failed, ok, onDeployment, REINSTALL, warned } from '../check.ts';
@@ -20,6 +21,19 @@ export async function usableConfig(installation: Installation, resolver?: Resolv
   }
 }
 
+/** Nothing where the configuration cannot be read. */
+export async function injectsByDefault(installation: Installation): Promise<boolean | undefined> {
+  try {
+    return (await usableConfig(installation)).injectByDefault;
+  } catch (error) {
+    if (isUnreadable(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The kubelet updates a mounted ConfigMap at its next sync of the pod, which is up to 90 s away by default. */
+const KUBELET_DELAY_MS = 180_000;
+
 export const configuration: DoctorCheck = async (context) => {
   const { installation } = context;
   const file = await unless([404], installation.configFile());
@@ -33,15 +47,36 @@ export const configuration: DoctorCheck = async (context) => {
     return failed(error.message.replaceAll('\n', '; '), fix);
   }
 
-  const hash = shortHash(file.bytes);
-  const replicas = await installation.replicas();
-  const behind = replicas.filter((replica) => loadedHash(replica) !== hash);
-  if (behind.length > 0) {
+  const entries = (await unless([403], installation.entries('/mutate'))) ?? [];
+  if (config.injectByDefault && entries.length > 0 && !entries.some(isDefaultEntry)) {
     return failed(
-      `${file.name} (${hash}) is not what is loaded in ${someOf(behind.map(({ name }) => name))}`,
-      `a change takes a minute or two to reach a pod; if this stays: ${await onDeployment(context, 'rollout', 'restart')}`,
+      'injectByDefault is on, but the webhook configuration has no entry for /default/mutate',
+      "turn it on in the chart's config value, which adds the entries, and upgrade",
     );
   }
+
+  const hash = shortHash(file.bytes);
+  const replicas = await installation.replicas();
+  const behind = await replicasBehind(installation);
+  if (behind.length > 0) {
+    const names = someOf(behind.map(({ name }) => name));
+    const restart = await onDeployment(context, 'rollout', 'restart');
+    if (behind.some(({ samples }) => samples('podwire_config_last_reload_successful')[0]?.value === 0)) {
+      const logs = await onDeployment(context, 'logs');
+      return failed(
+        `${names} refused a configuration, and kept an older one`,
+        `unless you have just corrected it, see why: ${logs}`,
+      );
+    }
+    const seconds = Math.max(0, Math.round((context.now - (file.changedAt ?? 0)) / 1000));
+    if (seconds * 1000 > KUBELET_DELAY_MS)
+      return failed(`${file.name} (${hash}) is not what is loaded in ${names}`, restart);
+    return warned(
+      `${file.name} changed ${seconds} s ago, and the kubelet has yet to pass it on to ${names}`,
+      `wait a minute or two before you restart workloads, or hurry it: ${restart}`,
+    );
+  }
+  if (config.warnings.length > 0) return warned(config.warnings.join('; '), 'correct the configuration');
   return ok(
     `${file.name} (${hash}) is loaded in ${counted(replicas.length, 'replica')}, with mode: ${config.profile.mode}`,
   );

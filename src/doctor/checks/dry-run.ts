@@ -2,15 +2,16 @@
 
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../base/errors.ts';
-import { shortHash } from '../../base/hash.ts';
 import { counted, someOf } from '../../base/text.ts';
+import { replicasBehind } from '../../cluster/installation.ts';
 import { unless } from '../../cluster/objects.ts';
-import { loadedHash, type Replica, readReplica } from '../../cluster/replica.ts';
-import { OPT_IN_LABEL, selectionBy, selectionOf } from '../../cluster/selection.ts';
+import { type Replica, readReplica } from '../../cluster/replica.ts';
+import { OPT_IN_LABEL, podLabelled } from '../../cluster/selection.ts';
 import { allProfiles } from '../../config/config.ts';
 import { hasStatus, KubeError, path } from '../../kube/client.ts';
 import { namespaceProfile } from '../../mutation/profile.ts';
-import type { Pod } from '../../pod/schema.ts';
+import { summarizeNamespace } from '../../pod/namespace.ts';
+import type { StringMap } from '../../pod/schema.ts';
 import {
   type CheckContext,
   type CheckResult,
@@ -22,9 +23,8 @@ import {
   skipped,
   warned,
 } from '../check.ts';
-import { usableConfig } from './configuration.ts';
-
-const query = { dryRun: 'All' };
+import { createDryRunPod, DRY_RUN, dryRunNamespaces } from '../dry-run-pod.ts';
+import { injectsByDefault, usableConfig } from './configuration.ts';
 
 const UNREACHABLE =
   "let the API server reach podwire's port: check firewalls and NetworkPolicies, and the chart's port (10250 on private GKE) and hostNetwork (EKS with another CNI)";
@@ -38,40 +38,25 @@ const adviceOn = (message: string): string =>
       ? 'get a replica of podwire ready'
       : `if nothing above is broken, ${UNREACHABLE}`;
 
-/** It passes the restricted Pod Security level, and a quota that asks for limits. */
-function dryRunPod(image: string, labels: object, ndots: string): object {
-  const amounts = { cpu: '100m', memory: '64Mi' };
-  const securityContext = {
-    allowPrivilegeEscalation: false,
-    capabilities: { drop: ['ALL'] },
-    runAsNonRoot: true,
-    seccompProfile: { type: 'RuntimeDefault' },
-  };
-  return {
-    metadata: { generateName: 'podwire-doctor-', labels, annotations: { 'podwire.io/ndots': ndots } },
-    spec: {
-      containers: [{ name: 'doctor', image, securityContext, resources: { requests: amounts, limits: amounts } }],
-    },
-  };
+/** The `/default` routes ignore every request until the replica has the configuration that turned them on. */
+async function isAwaitingDefault({ installation }: CheckContext): Promise<boolean> {
+  if (!(await injectsByDefault(installation))) return false;
+  return ((await unless([403], replicasBehind(installation))) ?? []).length > 0;
 }
 
-async function tryPod({ client, installation }: CheckContext, namespace: string, labels: object): Promise<CheckResult> {
-  const image = (await unless([403], installation.deployment()))?.spec.template.spec.containers[0]?.image ?? 'podwire';
-  const warnings: string[] = [];
-  const create = (ndots: string): Promise<Pod> =>
-    client.create(path`/api/v1/namespaces/${namespace}/pods`, dryRunPod(image, labels, ndots), {
-      query,
-      onWarning: (text) => warnings.push(text),
-    });
+async function tryPod(context: CheckContext, namespace: string, labels: StringMap): Promise<CheckResult> {
+  const create = (ndots: string) =>
+    createDryRunPod(context, namespace, { labels, annotations: { 'podwire.io/ndots': ndots } });
+  let warnings: string[];
   try {
     // No configuration overrules an annotation, and nothing else would choose this value.
-    const { spec } = await create('13');
+    const { spec } = (await create('13')).pod;
     if (spec.dnsConfig?.options?.some(({ value }) => value === '13'))
       return ok(
         `a pod in ${namespace}${labels === OPT_IN_LABEL ? ' that opts in by its own label' : ''} comes back wired`,
       );
     // A bad value is warned of even under mode: observe, which tells that from a call that was never made.
-    await create('doctor');
+    ({ warnings } = await create('doctor'));
   } catch (error) {
     if (!(error instanceof KubeError)) throw error;
     if (!isPodwiresFault(error)) return skipped(`no pod can be tried in ${namespace}: ${error.message}`);
@@ -83,6 +68,7 @@ async function tryPod({ client, installation }: CheckContext, namespace: string,
       'set mode: apply when you are ready',
     );
   }
+  if (await isAwaitingDefault(context)) return skipped('a replica has not loaded injectByDefault yet');
   return failed(
     `a pod in ${namespace} comes back unwired: podwire was not called, or failurePolicy: Ignore hid a failed call`,
     `if nothing above is broken, ${UNREACHABLE}`,
@@ -90,20 +76,12 @@ async function tryPod({ client, installation }: CheckContext, namespace: string,
 }
 
 export const dryRun: DoctorCheck = async (context) => {
-  const { client, namespace, allNamespaces } = context;
-  const all = await unless([403], context.namespaces());
-  if (!all) return tryPod(context, namespace ?? client.namespace, OPT_IN_LABEL);
-
-  const selected = await selectionOf(context.installation);
-  const isPreferred = (name: string): number => Number(name === client.namespace);
-  const selectedNamespaces = (labels: Record<string, string | undefined>): string[] =>
-    all
-      .filter((one) => !one.metadata.deletionTimestamp && selected(one, labels))
-      .map(({ metadata }) => metadata.name)
-      .sort((a, b) => isPreferred(b) - isPreferred(a));
-  const optedIn = selectedNamespaces({});
-  const [labels, names] =
-    optedIn.length > 0 ? [{}, optedIn] : [OPT_IN_LABEL, selectedNamespaces(OPT_IN_LABEL).slice(0, 1)];
+  const { allNamespaces } = context;
+  // Where the namespaces' labels cannot be read, only a pod with its own label is sure to be selected.
+  const isKnown = await unless([403], context.namespaces());
+  const optedIn = isKnown ? await dryRunNamespaces(context, podLabelled({})) : [];
+  const labels = optedIn.length > 0 ? {} : OPT_IN_LABEL;
+  const names = optedIn.length > 0 ? optedIn : (await dryRunNamespaces(context, podLabelled(labels))).slice(0, 1);
 
   const results: CheckResult[] = [];
   for (const name of allNamespaces ? names : names.slice(0, 1)) {
@@ -133,7 +111,7 @@ async function tryBinding({ client }: CheckContext, namespace: string, replicas:
     target: { kind: 'Node', name: replicas[0]?.pod.spec.nodeName },
   };
   try {
-    await client.create(path`/api/v1/namespaces/${namespace}/pods/${name}/binding`, binding, { query });
+    await client.create(path`/api/v1/namespaces/${namespace}/pods/${name}/binding`, binding, { query: DRY_RUN });
   } catch (error) {
     if (isPodwiresFault(error))
       return failed(`no pod can be scheduled in ${namespace}: ${messageOf(error)}`, adviceOn(messageOf(error)));
@@ -159,8 +137,7 @@ export const nodeFacts: DoctorCheck = async (context) => {
     );
   }
   const replicas = await installation.replicas();
-  const hash = shortHash((await installation.configFile()).bytes);
-  if (replicas.some((replica) => loadedHash(replica) !== hash))
+  if ((await replicasBehind(installation)).length > 0)
     return skipped('a replica has not loaded this configuration yet');
   const unsynced = replicas.filter(({ samples }) => samples('podwire_nodes_synced')[0]?.value !== 1);
   if (unsynced.length > 0) {
@@ -169,9 +146,10 @@ export const nodeFacts: DoctorCheck = async (context) => {
       `podwire needs the right to list and watch them: ${REINSTALL}; for the cause: ${await onDeployment(context, 'logs')}`,
     );
   }
-  const served = selectionBy(entries);
+  const served = await context.selection('/bind');
   const selectedNamespace = (await context.namespaces()).find(
-    (one) => served(one) && namespaceProfile(config, one.metadata.name).nodeFacts.enabled,
+    (one) =>
+      served(one) && namespaceProfile(config, one.metadata.name, summarizeNamespace(one.metadata)).nodeFacts.enabled,
   );
   if (!selectedNamespace)
     return skipped('no namespace here is both opted in and given node facts, so no binding can be tried');

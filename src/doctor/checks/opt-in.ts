@@ -3,7 +3,7 @@
 import { counted, nearest, quote, someOf } from '../../base/text.ts';
 import { relabel } from '../../cluster/kubectl.ts';
 import { collection, METADATA_ONLY, type Named, unless } from '../../cluster/objects.ts';
-import { selectionOf, withOptInLabel } from '../../cluster/selection.ts';
+import { withOptInLabel } from '../../cluster/selection.ts';
 import { DISABLED_VALUES, ENABLED_VALUES, INJECT } from '../../pod/opt-in.ts';
 import { readSwitch } from '../../pod/values.ts';
 import { type DoctorCheck, failed, ok, warned } from '../check.ts';
@@ -20,8 +20,8 @@ function intendedValue(value: string): string {
 }
 
 export const namespaces: DoctorCheck = async (context) => {
-  const { installation, kubectl, namespace } = context;
-  const [all, selected] = [await context.namespaces(), await selectionOf(installation)];
+  const { kubectl, namespace } = context;
+  const [all, selected] = [await context.namespaces(), await context.selection()];
   const names = all.filter((one) => selected(one)).map(({ metadata }) => metadata.name);
   if (namespace === undefined) {
     if (names.length > 0) return ok(`${counted(names.length, 'namespace')} opted in: ${someOf(names, 10)}`);

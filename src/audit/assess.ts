@@ -1,0 +1,153 @@
+// Judges one template, or compares one running pod with what a new one would get.
+import type { ClusterPod, Named } from '../cluster/objects.ts';
+import { describeItem, NDOTS, variableKey, type Wiring, wiringOf, without } from '../cluster/wiring.ts';
+import { asWritten } from '../cluster/written.ts';
+import { type Decision, explain } from '../mutation/decisions.ts';
+import { mutate } from '../mutation/mutate.ts';
+import { mutateWorkload } from '../mutation/workload.ts';
+import type { Container, Maybe, Pod } from '../pod/schema.ts';
+import { type Warning, warning } from '../pod/warnings.ts';
+import type { FoundPod } from '../pod/workloads.ts';
+import { type Prediction, predict, predictionOf } from './prediction.ts';
+import {
+  type Risk,
+  risksOfChangedLinks,
+  risksOfEarlierWiring,
+  risksOfInjectedContainers,
+  risksOfNewPod,
+} from './risks.ts';
+import type { Scope } from './scope.ts';
+import { type View, type Views, viewsOf } from './views.ts';
+
+/** What podwire would do to a new pod. */
+export interface Assessment extends Pick<Views, 'unread' | 'usesSecrets'> {
+  expected: Prediction;
+  warnings: Warning[];
+  risks: Risk[];
+}
+
+export interface Comparison extends Assessment {
+  /** What admission added to the running pod, whoever did. */
+  wired: Wiring;
+  /** The decisions that the running pod lacks. */
+  lacking: Decision[];
+  /** What it has, but with another value than a new pod would get. */
+  outdated: Wiring;
+  /** Both of those, as lines of a report. */
+  changes: string[];
+  /** What admission added, but today's configuration would not. */
+  addedAtAdmission: string[];
+  /** The risks to the running pod, beyond those to a new one. */
+  runningRisks: Risk[];
+}
+
+export const describeDecision = (decision: Decision): string =>
+  `${decision.rule}: ${explain({ ...decision, source: undefined })}`;
+
+/** A Binding has no labels, so `/bind` serves only a namespace that is selected as a whole. */
+const isBindServed = ({ selected }: Scope, namespace: Named, pod: Pod): boolean =>
+  !selected(namespace, pod) || selected(namespace);
+
+export async function assessTemplate(scope: Scope, namespace: Named, found: FoundPod): Promise<Assessment> {
+  const { pod } = found;
+  const views = await viewsOf(scope, namespace, pod);
+  const { mutation } = mutateWorkload(found, { ...views.webhook, bindServed: isBindServed(scope, namespace, pod) });
+  const expected = predictionOf(pod, mutation);
+  const risks = risksOfNewPod({ pod, origin: 'template' }, views, expected);
+  return { expected, warnings: mutation.warnings, risks, unread: views.unread, usesSecrets: views.usesSecrets };
+}
+
+function mapContainers(pod: Pod, change: (containers: Container[]) => Container[]): Pod {
+  const { containers, initContainers } = pod.spec;
+  return {
+    ...pod,
+    spec: { ...pod.spec, containers: change(containers), initContainers: change(initContainers ?? []) },
+  };
+}
+
+const predictRunning = (view: View, pod: Pod): Prediction => predict({ ...view, pod, origin: 'running' });
+
+/** A webhook that ran before podwire may have added a variable with a short name, for which podwire raised ndots. */
+function predictAfterOtherWebhooks(view: View, running: Pod, written: Pod, wired: Wiring): Prediction {
+  const alone = predictRunning(view, written);
+  const ndots = wired.get(NDOTS)?.value;
+  if (ndots === undefined || ndots === alone.added.get(NDOTS)?.value) return alone;
+
+  const { dnsConfig, enableServiceLinks } = written.spec;
+  const withTheirs = mapContainers(
+    { ...running, spec: { ...running.spec, dnsConfig, enableServiceLinks } },
+    (containers) =>
+      containers.map((one) => ({
+        ...one,
+        env: one.env?.filter(({ name }) => !alone.added.has(variableKey(one.name, name))),
+      })),
+  );
+  const after = predictRunning(view, withTheirs);
+  return after.added.get(NDOTS)?.value === ndots ? after : alone;
+}
+
+function describeOutdated(outdated: Wiring, wired: Wiring): string[] {
+  const variables = new Set([...outdated.values()].flatMap(({ type, name }) => (type === 'variable' ? name : [])));
+  const options = [...outdated].flatMap(([key, item]) =>
+    item.type === 'option' ? `dns: ${describeItem(item)}, in place of ${wired.get(key)?.value || 'no value'}` : [],
+  );
+  return [...(variables.size > 0 ? [`identity: a new value: ${[...variables].join(', ')}`] : []), ...options];
+}
+
+function risksOfRunning(view: View, written: Pod, template: Maybe<Pod>, wired: Wiring): Risk[] {
+  const safe = predictRunning(view, written);
+  const risks = risksOfEarlierWiring(wired, safe);
+  if (risks.length === 0 || !template) return risks;
+  const inTemplate = new Set(
+    [...template.spec.containers, ...(template.spec.initContainers ?? [])].map(({ name }) => name),
+  );
+  const uninjected = mapContainers(written, (containers) => containers.filter(({ name }) => inTemplate.has(name)));
+  const curable = risksOfEarlierWiring(wired, predictRunning(view, uninjected));
+  return curable.length > 0 ? curable : risksOfInjectedContainers(wired, safe, written);
+}
+
+export async function comparePod(
+  scope: Scope,
+  namespace: Named,
+  pod: ClusterPod,
+  template: Pod | undefined,
+): Promise<Comparison> {
+  const written = asWritten(pod, template);
+  const views = await viewsOf(scope, namespace, written);
+  const { webhook, cautious, evidence, unread, usesSecrets } = views;
+  const wired = without(wiringOf(pod), wiringOf(written));
+  const expected = predictAfterOtherWebhooks(webhook, pod, written, wired);
+
+  // A second pass changes nothing in a pod that is up to date, so what it would change is what the pod lacks.
+  const lacking = mutate({ ...cautious, pod, origin: 'running' }).decisions.filter(
+    ({ changed, code }) => changed || code === 'facts-missing',
+  );
+  // What could not be read may be the reason for the pod's ndots.
+  const isSure = (key: string): boolean => key !== NDOTS || unread.length === 0;
+  const outdated = new Map(
+    [...expected.added].filter(([key, { value }]) => isSure(key) && (wired.get(key)?.value ?? value) !== value),
+  );
+
+  const unexpected = without(wired, expected.added);
+  const mayBeAtRisk = scope.selected(namespace, pod) && unexpected.size + outdated.size > 0;
+  const runningRisks = mayBeAtRisk
+    ? [
+        ...risksOfRunning(scope.lookups ? evidence : webhook, written, template, wired),
+        ...risksOfChangedLinks(outdated),
+      ]
+    : [];
+  const isUnserved = !isBindServed(scope, namespace, pod) && lacking.some(({ code }) => code === 'facts-missing');
+  return {
+    expected,
+    warnings: [...expected.mutation.warnings, ...(isUnserved ? [warning('node-facts-unserved')] : [])],
+    risks: risksOfNewPod({ pod: written, origin: 'running' }, views, expected),
+    unread,
+    usesSecrets,
+    wired,
+    lacking,
+    outdated,
+    changes: [...lacking.map(describeDecision), ...describeOutdated(outdated, wired)],
+    addedAtAdmission: [...new Set([...unexpected.values()].map(describeItem))],
+    runningRisks,
+  };
+}

@@ -1,0 +1,62 @@
+// What `audit` and `explain` need to know of a cluster before they look at any pod.
+import { InputError } from '../base/errors.ts';
+import { readWebhookSetup, type WebhookSetup } from '../cluster/configuration.ts';
+import { type ConfigFile, findInstallation } from '../cluster/installation.ts';
+import { type Named, readNamespaces, unless } from '../cluster/objects.ts';
+import { type Selection, selectionOf, withOptInLabel } from '../cluster/selection.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { createObjectReader, type ObjectReader } from './surroundings.ts';
+
+export interface ScopeOptions {
+  /** Nothing for all. */
+  namespace: string | undefined;
+  configFile: ConfigFile | undefined;
+  secrets: boolean;
+}
+
+export interface Scope extends WebhookSetup {
+  /** All of them, or only the one asked for if the user may not list them. */
+  namespaces: ReadonlyMap<string, Named>;
+  selected: Selection;
+  objects: ObjectReader;
+  secrets: boolean;
+}
+
+async function readVisibleNamespaces(client: KubeClient, name: string | undefined, notes: string[]): Promise<Named[]> {
+  if (name === undefined) return readNamespaces(client, undefined);
+  const all = await unless([403], readNamespaces(client, undefined));
+  if (all) return all;
+  notes.push(
+    `You may not list Namespaces, so a short name that ends in another namespace than ${name} is not recognized.`,
+  );
+  const own = await unless([403], readNamespaces(client, name));
+  if (own) return own;
+  notes.push(`You may not read the Namespace ${name}, so it is taken to be opted in, with no annotations.`);
+  return [withOptInLabel({ metadata: { name, labels: { 'kubernetes.io/metadata.name': name } } })];
+}
+
+export async function readScope(client: KubeClient, { namespace, configFile, secrets }: ScopeOptions): Promise<Scope> {
+  const notes: string[] = [];
+  const namespaces = new Map(
+    (await readVisibleNamespaces(client, namespace, notes)).map((one) => [one.metadata.name, one]),
+  );
+  if (namespace !== undefined && !namespaces.has(namespace))
+    throw new InputError(`the namespace ${namespace} does not exist`);
+
+  const installation = findInstallation(client);
+  const setup = await readWebhookSetup(installation, configFile);
+  const selected = await selectionOf(installation, { injectByDefault: setup.config.injectByDefault });
+  if (!(await unless([403], installation.webhookConfigurations()))) {
+    notes.push(
+      "You may not list MutatingWebhookConfigurations, so the chart's default selectors and look-ups are assumed.",
+    );
+  }
+  return {
+    ...setup,
+    notes: [...setup.notes, ...notes],
+    namespaces,
+    selected,
+    objects: createObjectReader(client),
+    secrets,
+  };
+}

@@ -1,0 +1,144 @@
+// Which of podwire's rules a failing pod's logs point to.
+
+import { messageOf } from '../base/errors.ts';
+import { quote } from '../base/text.ts';
+import { type Failure, failuresOf } from '../cluster/failures.ts';
+import type { Kubectl } from '../cluster/kubectl.ts';
+import { type ClusterPod, collection, listAll, type Named, unless } from '../cluster/objects.ts';
+import { describeItem, LINKS_OFF, NDOTS } from '../cluster/wiring.ts';
+import { hasStatus, type KubeClient, KubeError, path } from '../kube/client.ts';
+import { valueOf } from '../mutation/surroundings.ts';
+import { ANNOTATIONS } from '../pod/annotations.ts';
+import { containersOf } from '../pod/containers.ts';
+import { asLinkedService, linkVariables } from '../pod/links.ts';
+import type { Comparison } from './assess.ts';
+import { type FixTarget, fixFor } from './fixes.ts';
+import { findMissingLink, findUnresolvedName } from './logs.ts';
+import type { Scope } from './scope.ts';
+
+export interface Suspect {
+  rule: string;
+  evidence: string;
+  fix: string;
+}
+
+export interface Search {
+  client: KubeClient;
+  scope: Scope;
+  kubectl: Kubectl;
+  fixTarget: FixTarget;
+  /** Whether podwire would not act on a new pod. */
+  isLeftAlone: boolean;
+  /** Gains what could not be read. */
+  notes: string[];
+}
+
+const LOG_QUERY = { tailLines: 200, limitBytes: 1024 * 1024 };
+
+/** The previous run first, since the last name found counts. */
+async function readLog(
+  { client, notes }: Search,
+  { metadata }: ClusterPod,
+  { container, restarted }: Failure,
+): Promise<string> {
+  const from = path`/api/v1/namespaces/${metadata.namespace ?? ''}/pods/${metadata.name}/log`;
+  const logs: string[] = [];
+  let failure: unknown;
+  for (const previous of restarted ? [true, false] : [false]) {
+    try {
+      logs.push(await client.text(from, { query: { ...LOG_QUERY, container, previous } }));
+    } catch (error) {
+      if (!(error instanceof KubeError)) throw error;
+      failure = error;
+    }
+  }
+  // Between two runs of a container, the kubelet may have only one of the logs.
+  if (logs.length === 0) {
+    const why = hasStatus(failure, 403) ? 'you may not get pods/log' : messageOf(failure);
+    notes.push(`The log of ${quote(container, 63)} could not be read: ${why}.`);
+  }
+  return logs.join('\n');
+}
+
+/** Each link variable of the namespace, with its Service. */
+async function readLinks({ client, notes }: Search, namespace: string): Promise<Map<string, string>> {
+  const services = await unless([403], listAll<Named>(client, collection('/api/v1', namespace, 'services')));
+  if (!services) notes.push('You may not list Services, so the logs were not searched for link variables.');
+  return new Map(
+    (services ?? [])
+      // The kubelet sets this Service's variables even with links off.
+      .filter(({ metadata }) => metadata.name !== 'kubernetes')
+      .flatMap((service) => {
+        const { name } = service.metadata;
+        return [...linkVariables(name, asLinkedService(service)).keys()].map((variable) => [variable, name] as const);
+      }),
+  );
+}
+
+/** The names that a container has from `env` and `envFrom`, as far as they can be read. */
+async function definedVariables(
+  { objects, secrets }: Scope,
+  pod: ClusterPod,
+  containerName: string,
+): Promise<string[]> {
+  const container = containersOf(pod).find((one) => one.container.name === containerName)?.container;
+  const names = container?.env?.map(({ name }) => name) ?? [];
+  for (const { prefix, configMapRef, secretRef } of container?.envFrom ?? []) {
+    const name = configMapRef?.name ?? (secrets ? secretRef?.name : undefined);
+    if (!name) continue;
+    const found = await (configMapRef ? objects.configMaps : objects.secrets)(pod.metadata.namespace ?? '', [name]);
+    for (const key of valueOf(found.get(name))?.keys.keys() ?? []) names.push(`${prefix ?? ''}${key}`);
+  }
+  return names;
+}
+
+interface Clue {
+  rule: string;
+  /** The key of what admission added. */
+  key: string;
+  evidence: string;
+}
+
+async function findClues(search: Search, pod: ClusterPod, { wired }: Comparison): Promise<Clue[]> {
+  const links = wired.has(LINKS_OFF)
+    ? await readLinks(search, pod.metadata.namespace ?? '')
+    : new Map<string, string>();
+  const ndots = wired.has(NDOTS) ? Number(wired.get(NDOTS)?.value) : undefined;
+  const clues: Clue[] = [];
+  for (const failure of failuresOf(pod)) {
+    const log = await readLog(search, pod, failure);
+    const missingLinks = new Set(links.keys());
+    for (const name of await definedVariables(search.scope, pod, failure.container)) missingLinks.delete(name);
+    const context = { missingLinks, ndots, namespaceNames: search.scope.namespaces };
+    const [variable, name] = [findMissingLink(log, context), findUnresolvedName(log, context)];
+    const start = `the log of ${quote(failure.container, 63)}`;
+    if (variable) {
+      const evidence = `${start} names ${variable}, a link variable of the Service ${links.get(variable)}, and links are off`;
+      clues.push({ rule: 'service-links', key: LINKS_OFF, evidence });
+    }
+    if (name)
+      clues.push({
+        rule: 'dns',
+        key: NDOTS,
+        evidence: `${start} says that ${name} did not resolve, and ndots is ${ndots}`,
+      });
+  }
+  return clues.filter((clue, index) => clues.findIndex(({ rule }) => rule === clue.rule) === index);
+}
+
+export async function findSuspects(search: Search, pod: ClusterPod, comparison: Comparison): Promise<Suspect[]> {
+  const { fixTarget, kubectl, notes } = search;
+  const { wired, expected, runningRisks } = comparison;
+  if (!wired.has(LINKS_OFF) && !wired.has(NDOTS)) return [];
+  return (await findClues(search, pod, comparison)).flatMap(({ rule, key, evidence }) => {
+    const item = wired.get(key);
+    const isPodwires = expected.added.has(key) || runningRisks.some(({ change }) => change === key);
+    if (isPodwires && !search.isLeftAlone) {
+      const annotation =
+        key === NDOTS ? { key: ANNOTATIONS.dns, value: 'false' } : { key: ANNOTATIONS.serviceLinks, value: 'true' };
+      return { rule, evidence, fix: fixFor(fixTarget, annotation, kubectl) };
+    }
+    if (item) notes.push(`Today's configuration would not add ${describeItem(item)}, so try a new pod: ${evidence}.`);
+    return [];
+  });
+}

@@ -1,0 +1,163 @@
+import { expect, test } from 'vitest';
+import { explain, parseTarget } from '../../src/audit/explain.ts';
+import { installedCluster } from '../support/fake-cluster.ts';
+import {
+  addConfigMap,
+  addCronJob,
+  addService,
+  CRASHING,
+  createPod,
+  deploy,
+  OPTIONS,
+  ownedBy,
+  template,
+  usingConfigMap,
+} from '../support/fake-workloads.ts';
+import { podwire } from '../support/program.ts';
+
+const run = ({ api }, target) => explain(api.client, target, { ...OPTIONS, namespace: 'shop' });
+const command = ({ api }, ...args) => podwire(['explain', '--kubeconfig', api.kubeconfig, '-n', 'shop', ...args]);
+const codes = (decisions) => decisions.map(({ code }) => code);
+
+async function failing(log, written = template(), options = {}) {
+  const cluster = await installedCluster(options);
+  addService(cluster, 'hub');
+  deploy(cluster, 'web', written, { status: CRASHING, ...options });
+  cluster.log = ({ previous }) => (previous === 'true' ? log : 'starting\n');
+  return cluster;
+}
+
+test.each([
+  ['po/a', 'Pod'],
+  ['Deployments/a', 'Deployment'],
+  ['deployment.apps/a', 'Deployment'],
+  ['sts/a', 'StatefulSet'],
+  ['cj/a', 'CronJob'],
+])('%s is a %s', (text, kind) => {
+  expect(parseTarget(text)).toEqual({ kind, name: 'a' });
+});
+
+test.each(['web', 'service/web', 'statefulset.kruise/a', 'pod/', 'pod/a/b'])(
+  '%s is refused, with the kinds',
+  (text) => {
+    expect(() => parseTarget(text)).toThrow(/is not KIND\/NAME.*cronjob/);
+  },
+);
+
+test('each change has its rule and the place of its setting, and a guard its evidence', async () => {
+  const config = 'dns: { ndots: 1 }';
+  const cluster = await installedCluster({ config });
+  deploy(cluster, 'web', template({ args: ['$(HUB_SERVICE_HOST)'] }), { wiredWith: config });
+  const result = await run(cluster, 'pod/web-0');
+  expect(result.changes).toMatchObject([
+    { rule: 'identity', code: 'added', source: 'default' },
+    { rule: 'dns', code: 'ndots-set', source: 'configuration' },
+    { rule: 'dns', code: 'searches-added' },
+  ]);
+  expect(result).toMatchObject({
+    heldBack: [{ code: 'link-in-use', message: expect.stringContaining('the container "app"') }],
+    newPod: { differs: false },
+    failing: [],
+    suspects: [],
+  });
+  expect(cluster.api.requests.filter(({ method, path }) => method !== 'GET' || path.endsWith('/log'))).toEqual([]);
+});
+
+test('what the pod lacks, and what podwire would not add, are not put down to podwire', async () => {
+  const cluster = await installedCluster({ config: 'env: [POD_IP, POD_UID]' });
+  deploy(cluster, 'web', template(), { wiredWith: '{ env: [POD_IP, NODE_IP], dns: { ndots: 5 } }' });
+  const result = await run(cluster, 'deploy/web');
+  expect(codes(result.changes)).toEqual(['added', 'turned-off', 'searches-added']);
+  expect(result.changes[0].message).toMatch(/^added: POD_IP \(/);
+  expect(result).toMatchObject({
+    pod: 'web-0',
+    addedAtAdmission: ['NODE_IP'],
+    newPod: { differs: true, changes: ['identity: added: POD_UID', 'dns: ndots: 2, in place of 5'] },
+  });
+});
+
+test('a workload with no pod shows what its next one would get', async () => {
+  const cluster = await installedCluster();
+  addCronJob(cluster, 'nightly', template());
+  expect(await run(cluster, 'cronjob/nightly')).toMatchObject({
+    pod: null,
+    changes: [],
+    newPod: { changes: expect.arrayContaining(['service-links: turned off']) },
+  });
+  await expect(run(cluster, 'cronjob/other')).rejects.toThrow('there is no CronJob "other" in the namespace shop');
+});
+
+test("a link variable in the previous run's log is the suspect, and only its name is quoted", async () => {
+  const cluster = await failing("token=hunter2 KeyError: 'HUB_SERVICE_HOST'\n");
+  expect((await run(cluster, 'deployment/web')).suspects).toEqual([
+    {
+      rule: 'service-links',
+      evidence: expect.stringContaining('HUB_SERVICE_HOST'),
+      fix: `kubectl -n shop patch deployment/web -p '{"spec":{"template":{"metadata":{"annotations":{"podwire.io/service-links":"true"}}}}}'`,
+    },
+  ]);
+  const { status, stdout } = await command(cluster, 'pod/web-0');
+  expect([status, stdout]).toEqual([1, expect.stringMatching(/app \(CrashLoopBackOff\)\n +suspect +service-links/)]);
+  expect(stdout).not.toMatch(/hunter2|KeyError/);
+});
+
+test("a CronJob's failed run is examined, and the fix goes to the CronJob", async () => {
+  const cluster = await installedCluster();
+  addCronJob(cluster, 'nightly', template());
+  cluster.api.put('/apis/batch/v1/jobs', {
+    metadata: { namespace: 'shop', name: 'nightly-1', ...ownedBy('CronJob', 'nightly', 'batch/v1') },
+    spec: { template: template() },
+    status: { conditions: [{ type: 'Failed', status: 'True' }] },
+  });
+  const status = { phase: 'Failed', containerStatuses: [{ name: 'app', state: { terminated: { exitCode: 1 } } }] };
+  createPod(cluster, 'nightly-1-x', template(), { metadata: ownedBy('Job', 'nightly-1', 'batch/v1'), status });
+  cluster.log = () => "nc: bad address 'db-0.db.shop'";
+  expect((await run(cluster, 'cj/nightly')).suspects).toMatchObject([
+    {
+      rule: 'dns',
+      evidence: expect.stringContaining('db-0.db.shop'),
+      fix: expect.stringMatching(/cronjob\/nightly.*"podwire.io\/dns":"false"/),
+    },
+  ]);
+});
+
+test.each([
+  ['is no Service here', 'OTHER_SERVICE_HOST', template()],
+  ['the container defines', 'HUB_PORT', template({ env: [{ name: 'HUB_PORT', value: '80' }] })],
+  ['the container gets from envFrom', 'HUB_PORT', usingConfigMap('app')],
+  ['the author turned off', 'HUB_SERVICE_HOST', template({}, { spec: { enableServiceLinks: false } })],
+])('a variable that %s is no evidence, and the way to rule podwire out is given', async (_name, log, written) => {
+  const cluster = await failing(log, written);
+  addConfigMap(cluster, 'app', { HUB_PORT: '80' });
+  expect(await run(cluster, 'pod/web-0')).toMatchObject({
+    suspects: [],
+    ruleOut: expect.stringContaining('"podwire.io/inject":"false"'),
+  });
+});
+
+test('a pod that podwire did not touch is not its fault', async () => {
+  const { status, stdout } = await command(
+    await failing('HUB_SERVICE_HOST', template(), { wiredWith: false }),
+    'pod/web-0',
+  );
+  expect([status, stdout]).toEqual([0, expect.stringContaining('it is not the cause')]);
+});
+
+test("evidence against what today's configuration would not add points to a new pod", async () => {
+  const result = await run(
+    await failing('HUB_SERVICE_HOST', template(), { config: 'serviceLinks: true' }),
+    'pod/web-0',
+  );
+  expect(result.suspects).toEqual([]);
+  expect(result.notes).toContainEqual(
+    expect.stringMatching(/would not add enableServiceLinks: false, so try a new pod/),
+  );
+});
+
+test('with rights to one namespace, and none to logs, it says what it lacks', async () => {
+  const cluster = await failing('HUB_SERVICE_HOST');
+  cluster.forbidden = /^(?!\/api(\/v1|s\/\w+\/v1)\/namespaces\/shop)|\/log$/;
+  const { changes, notes } = await run(cluster, 'deploy/web');
+  expect(codes(changes)).toContain('turned-off');
+  expect(notes.join('\n')).toMatch(/configuration cannot be read.*may not list Namespaces.*may not get pods\/log/s);
+});

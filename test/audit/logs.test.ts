@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { findMissingLink, findUnresolvedName } from '../../src/audit/logs.ts';
+
+const context = { missingLinks: new Set(['HUB_PORT']), namespaceNames: new Set(['data']), ndots: 2 };
+
+test.each([
+  'dial tcp: lookup db.data.svc on 10.96.0.10:53: no such host',
+  'Error: getaddrinfo ENOTFOUND db.data.svc',
+  'java.net.UnknownHostException: db.data.svc: Name does not resolve',
+  "wget: bad address 'db.data.svc:80'",
+  'curl: (6) Could not resolve host: DB.data.svc.',
+  'could not translate host name "db.data.svc" to address',
+  'nginx: [emerg] host not found in upstream "db.data.svc:80" in /etc/nginx/nginx.conf:3',
+  '{"msg":"cannot resolve postgres://me:pass.word.x@db.data.svc/shop"}',
+  'connecting to db.data.svc...\nsocket.gaierror: [Errno -2] Name does not resolve',
+])('the name is found in %j', (log) => {
+  expect(findUnresolvedName(log, context)).toBe('db.data.svc');
+});
+
+test.each([
+  ['resolved', 'connected to db.data.svc'],
+  ['is a full one', 'lookup db.data.svc.cluster.local: no such host'],
+  ['still goes through the search domains', 'lookup db.data: no such host'],
+  ['is outside the cluster', 'lookup api.example.com: no such host'],
+  ['is not the one that failed', 'connected to db.data.svc\nlookup api.example.com: no such host'],
+  ["would fail under the kubelet's ndots too", 'lookup a.b.c.d.data.svc: no such host'],
+])('a name that %s is no evidence', (_name, log) => {
+  expect(findUnresolvedName(log, context)).toBeUndefined();
+});
+
+test('a link variable counts only as a whole word', () => {
+  expect(findMissingLink('sh: HUB_PORT: parameter not set', context)).toBe('HUB_PORT');
+  expect(findMissingLink('GITHUB_PORT HUB_PORTS', context)).toBeUndefined();
+});
