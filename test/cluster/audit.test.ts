@@ -90,7 +90,7 @@ test('for a namespace that is not opted in it shows what would change, and what 
   await scheduled(legacy, 1);
 
   const { stdout } = await attempt(process.execPath, [MAIN, 'audit', '-n', legacy]);
-  expect(stdout).toContain(`${legacy} Deployment/etcd: 1 pod`);
+  expect(stdout).toContain(`GUARDED: 1 workload\n${legacy} Deployment/etcd\n`);
   expect(stdout).toMatch(/warning .*raises ndots to 4/);
   expect(stdout).toContain(`kubectl label namespace ${legacy} podwire.io/inject=enabled`);
   expect(stdout).toContain('cannot see');

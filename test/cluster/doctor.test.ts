@@ -13,10 +13,10 @@ import {
   kubectl,
   namespace,
   pod,
-  settled,
   uninstall,
   until,
   upgrade,
+  waitForRollout,
   webhookPods,
 } from './lab.ts';
 
@@ -187,6 +187,14 @@ describe('with self-managed certificates and node facts', () => {
     await expect.poll(doctor, SOON).toMatchObject(broken('configuration', words));
   });
 
+  test('look-ups that the API server refuses', async () => {
+    expect((await doctor()).lookups).toMatch(/^ok: on/);
+    await tamper('/apis/rbac.authorization.k8s.io/v1/clusterroles', 'podwire', (role) => {
+      role.rules = role.rules.filter(({ resources }) => !resources.includes('configmaps'));
+    });
+    await expect.poll(doctor, SOON).toMatchObject(broken('lookups', /a look-up fails.*cannot read ConfigMap/));
+  });
+
   test('a configuration that the replicas have not loaded', async () => {
     const { data } = await api.get(`${OWN}/configmaps/podwire`);
     onTestFinished(() => api.patch(`${OWN}/configmaps/podwire`, { data }));
@@ -197,9 +205,10 @@ describe('with self-managed certificates and node facts', () => {
       });
       return doctor();
     };
-    await expect
-      .poll(changed)
-      .toMatchObject(broken('configuration', /is not what is loaded in podwire-.*rollout restart/));
+    await expect.poll(changed).toMatchObject({
+      status: 0,
+      configuration: expect.stringMatching(/^warning: .*the kubelet has yet to pass it on/),
+    });
   });
 
   test.each([
@@ -260,7 +269,7 @@ describe("with the operator's own certificate", () => {
         namespaces: [{ match: 'old', clusterDomain: 'old.example' }],
       },
     });
-    await settled();
+    await waitForRollout();
     shop = await namespace();
     return () => api.delete(`${OWN}/secrets/own`);
   });
