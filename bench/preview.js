@@ -1,12 +1,15 @@
 // `podwire preview` over many workloads, beside a program that only parses and prints them with `yaml`.
-// Usage: node bench/preview.js [WORKLOADS] [ROUNDS]
+// Usage: node bench/preview.js [WORKLOADS] [ROUNDS] [--config-maps]
+// With --config-maps each workload uses a ConfigMap and a Secret of its own, which come after it.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { median } from './support/timing.js';
 
-const [count = 10_000, rounds = 7] = process.argv.slice(2).map(Number);
+const { values, positionals } = parseArgs({ options: { 'config-maps': { type: 'boolean' } }, allowPositionals: true });
+const [count = 10_000, rounds = 7] = positionals.map(Number);
 const root = join(import.meta.dirname, '..');
 
 const workload = (index) => `# Source: shop/templates/web.yaml
@@ -44,6 +47,28 @@ spec:
           image: example.com/exporter:2
 `;
 
+const withData = (index) => `${workload(index)}          envFrom:
+            - configMapRef: { name: web-${index} }
+            - secretRef: { name: web-${index} }
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: web-${index}
+  namespace: team-${index % 100}
+data:
+  LOG_LEVEL: info
+  SETTINGS: |
+${Array.from({ length: 10 }, (_, line) => `    route_${line}: https://h${index}-${line}.example.com/v1\n`).join('')}---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: web-${index}
+  namespace: team-${index % 100}
+data:
+  CACHE_URL: ${btoa(`redis://user:${index}@cache.example.com:6379`)}
+`;
+
 // One document at a time: keeping all of them, as parseAllDocuments does, is slower.
 const FLOOR = `
   import { readFileSync, writeFileSync } from 'node:fs';
@@ -65,7 +90,8 @@ await import('../scripts/build.js');
 const folder = mkdtempSync(join(tmpdir(), 'podwire-bench-'));
 try {
   const file = join(folder, 'workloads.yaml');
-  writeFileSync(file, Array.from({ length: count }, (_, index) => workload(index)).join('---\n'));
+  const documents = values['config-maps'] ? withData : workload;
+  writeFileSync(file, Array.from({ length: count }, (_, index) => documents(index)).join('---\n'));
   const programs = [
     ['parse and print', ['--input-type=module', '-e', FLOOR, file]],
     ...['yaml', 'json', 'diff'].map((form) => [`preview -o ${form}`, ['dist/main.js', 'preview', '-o', form, file]]),

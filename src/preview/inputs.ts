@@ -4,7 +4,12 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
-import type { InputFile } from './preview.ts';
+
+export interface InputFile {
+  /** Printable. */
+  name: string;
+  bytes: Uint8Array;
+}
 
 const MAX_MIB = 64;
 

@@ -1,19 +1,19 @@
-// The Kubernetes objects in a document, and what podwire does to each.
+// What podwire does to each object in a document.
 import jsonPatch from 'fast-json-patch';
-import * as z from 'zod/mini';
 import { InputError } from '../base/errors.ts';
-import { isRecord, ShapeError, shapeCheck } from '../base/shape.ts';
 import { quote } from '../base/text.ts';
 import type { Config } from '../config/config.ts';
-import type { Operation } from '../mutation/types.ts';
+import { whyLeftAlone } from '../mutation/left-alone.ts';
+import { referencesOf } from '../mutation/references.ts';
+import { findRisks, type Risk } from '../mutation/risks.ts';
+import type { Operation, Subject } from '../mutation/types.ts';
 import { mutateWorkload, type WorkloadMutation } from '../mutation/workload.ts';
 import { isNamespaceName } from '../pod/values.ts';
 import { findPod } from '../pod/workloads.ts';
 import { explainEntries } from '../registrar/explain.ts';
 import type { InputDocument } from '../yaml/documents.ts';
-
-type Fields = Record<string, unknown>;
-type Path = readonly (string | number)[];
+import { type InputObject, mapObjects, metadataField, type Path } from './objects.ts';
+import type { InputSurroundings } from './surroundings.ts';
 
 export interface PreviewSettings {
   config: Config;
@@ -22,15 +22,14 @@ export interface PreviewSettings {
   explain: boolean;
 }
 
-export interface Manifest {
-  /** With the `apiVersion` and `kind` that a typed list's items may leave out. */
-  object: Fields;
-  /** From the document down to the object; empty unless it is in a List. */
-  path: Path;
+export interface Manifest extends InputObject {
   name: string | undefined;
   namespace: string | undefined;
   /** Nothing for a kind that has no pod. */
   workload: WorkloadMutation | undefined;
+  risks: Risk[];
+  /** What the pod refers to and the input lacks; only with `explain`. */
+  notInInput: string[];
   /** What `register` would make of it; only with `explain`. */
   registered: ReturnType<typeof explainEntries> | undefined;
   /** With paths from the object's root. */
@@ -42,48 +41,44 @@ export interface PreviewedDocument {
   manifests: Manifest[];
 }
 
-const ADVICE: [RegExp, string][] = [
-  [/a string, not a (?:number|boolean|bigint)/, '; put it in quotes'],
-  [/(?:a number|true or false), not a string/, '; write one, with no quotes'],
-];
-
 export const badNamespace = (name: string): string =>
   `${quote(name)} is not a namespace's name, which has only lower-case letters, digits and -`;
-
-const asTyped = shapeCheck(z.object({ kind: z.string(), apiVersion: z.string() }));
-const asList = shapeCheck(z.object({ items: z.nullable(z.array(z.looseObject({}))) }));
-
-function objectsIn(object: Fields, path: Path): Pick<Manifest, 'object' | 'path'>[] {
-  // Such as a chart's values in a folder of manifests. The caller warns of it.
-  if (path.length === 0 && object.apiVersion === undefined && object.kind === undefined) return [{ object, path }];
-  const { kind, apiVersion } = asTyped(object, path);
-  if (!kind.endsWith('List') || object.items === undefined) return [{ object, path }];
-  const { items } = asList(object, path);
-
-  // The API server leaves out what the list's own kind implies.
-  const implied = kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -'List'.length) };
-  return (items ?? []).flatMap((item, index) => objectsIn({ ...implied, ...item }, [...path, 'items', index]));
-}
 
 const within = (path: Path, operations: Operation[]): Operation[] =>
   operations.map((operation) => ({ ...operation, path: ['', ...path].join('/') + operation.path }));
 
-function toManifest(object: Fields, path: Path, settings: PreviewSettings): Manifest {
-  const metadata = isRecord(object.metadata) ? object.metadata : {};
-  const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
-  const namespace = text(metadata.namespace) ?? settings.namespace;
+function missingFrom(subject: Subject): string[] {
+  const { pod, namespace, surroundings = {} } = subject;
+  if (whyLeftAlone(pod)) return [];
+  const references = referencesOf(subject);
+  const missing = (kind: string, key: keyof typeof references): string[] =>
+    references[key].filter((name) => !surroundings[key]?.get(name)).map((name) => `${kind}/${name}`);
+  return [
+    ...(namespace === undefined || surroundings.namespace ? [] : [`Namespace/${namespace}`]),
+    ...missing('ConfigMap', 'configMaps'),
+    ...missing('Secret', 'secrets'),
+    ...missing('Service', 'services'),
+  ];
+}
+
+function toManifest({ object, path }: InputObject, settings: PreviewSettings, input: InputSurroundings): Manifest {
+  const { config, explain } = settings;
+  const namespace = metadataField(object, 'namespace') ?? settings.namespace;
+  const name = metadataField(object, 'name') ?? metadataField(object, 'generateName');
   const found = findPod(object, path);
-  const workload = found && mutateWorkload(found, { namespace, config: settings.config });
-  const registered = settings.explain ? explainEntries(object, namespace, settings.config, path) : undefined;
-  const patch = workload ? within(workload.path, workload.mutation.operations) : [];
+  const registered = explain ? explainEntries(object, namespace, config, path) : undefined;
+  const common = { object, path, name, namespace, registered };
+  if (!found) return { ...common, workload: undefined, risks: [], notInInput: [], patch: [] };
+
+  const context = { namespace, config, surroundings: input.of(namespace) };
+  const workload = mutateWorkload(found, context);
+  const subject: Subject = { ...context, pod: found.pod, origin: found.path.length > 0 ? 'template' : 'manifest' };
   return {
-    object,
-    path,
-    name: text(metadata.name) ?? text(metadata.generateName),
-    namespace,
+    ...common,
     workload,
-    registered,
-    patch,
+    risks: findRisks(subject),
+    notInInput: explain ? missingFrom(subject) : [],
+    patch: within(workload.path, workload.mutation.operations),
   };
 }
 
@@ -101,27 +96,18 @@ export const patchedValue = ({ input, manifests }: PreviewedDocument): unknown =
   );
 
 /** Throws an InputError of the form `file:line: cause`. */
-export function previewDocument(input: InputDocument, file: string, settings: PreviewSettings): PreviewedDocument {
-  const { value } = input;
-  if (value === null) return { input, manifests: [] };
-  if (!isRecord(value)) {
-    const advice = Array.isArray(value)
-      ? 'put "---" between objects, or make them the items of a List'
-      : 'is it a manifest?';
-    throw new InputError(`${file}:${input.lineOf([])}: this is not a Kubernetes object; ${advice}`);
+export function previewDocument(
+  input: InputDocument,
+  file: string,
+  settings: PreviewSettings,
+  surroundings: InputSurroundings,
+): PreviewedDocument {
+  const manifests = mapObjects(input, file, (found) => toManifest(found, settings, surroundings));
+  // A namespace goes into a search domain.
+  const bad = manifests.find(({ workload, namespace }) => workload && namespace && !isNamespaceName(namespace));
+  if (bad) {
+    const line = input.lineOf([...bad.path, 'metadata', 'namespace']);
+    throw new InputError(`${file}:${line}: ${badNamespace(bad.namespace ?? '')}`);
   }
-  try {
-    const manifests = objectsIn(value, []).map(({ object, path }) => toManifest(object, path, settings));
-    // A namespace goes into a search domain.
-    const bad = manifests.find(({ workload, namespace }) => workload && namespace && !isNamespaceName(namespace));
-    if (bad) {
-      const line = input.lineOf([...bad.path, 'metadata', 'namespace']);
-      throw new InputError(`${file}:${line}: ${badNamespace(bad.namespace ?? '')}`);
-    }
-    return { input, manifests };
-  } catch (error) {
-    if (!(error instanceof ShapeError)) throw error;
-    const advice = ADVICE.find(([problem]) => problem.test(error.problem))?.[1] ?? '';
-    throw new InputError(`${file}:${input.lineOf(error.path)}: ${error.message}${advice}`);
-  }
+  return { input, manifests };
 }

@@ -1,24 +1,46 @@
-// What preview says beside its result: warnings, notes on the run itself, and with --explain the decisions.
+// What preview prints beside its result: warnings, risks, notes on the run itself, and with --explain the decisions.
 
-import { clip } from '../base/text.ts';
+import { ShapeError } from '../base/shape.ts';
+import { clip, printable } from '../base/text.ts';
+import type { Config } from '../config/config.ts';
+import { checkNamespace } from '../mutation/annotations/namespace.ts';
 import { explain } from '../mutation/decisions.ts';
+import type { Risk } from '../mutation/risks.ts';
+import { asObject } from '../pod/schema.ts';
+import type { Warning } from '../pod/warnings.ts';
 import { WORKLOADS } from '../pod/workloads.ts';
-import type { Manifest, PreviewedDocument } from './manifests.ts';
+import type { Manifest, PreviewedDocument, PreviewSettings } from './manifests.ts';
+import { withAdvice } from './objects.ts';
 
 export interface Messages {
   lines: string[];
   /** Each is printed once, however many manifests it applies to. */
   notes: Set<string>;
+  /** Risks count too. */
   warnings: number;
 }
 
-const OBSERVING = 'the configuration has mode: observe, so changes are withheld; --explain lists them';
+const OBSERVING = 'changes are withheld under mode: observe; --explain lists them';
 
 const titleOf = ({ object, name }: Manifest): string => `${clip(String(object.kind), 63)}/${clip(name ?? '', 253)}`;
 
+const isNamespace = ({ object }: Manifest): boolean => object.apiVersion === 'v1' && object.kind === 'Namespace';
+
+function badMetadata({ object }: Manifest): string | undefined {
+  try {
+    asObject(object);
+    return undefined;
+  } catch (error) {
+    if (error instanceof ShapeError) return withAdvice(error);
+    throw error;
+  }
+}
+
 /** Why a cluster would refuse an object that passes through: `kind: deployment`, `extensions/v1beta1`. */
-function reasonForRefusal({ object, workload }: Manifest): string | undefined {
+function reasonForRefusal(manifest: Manifest): string | undefined {
+  const { object, workload } = manifest;
   if (workload) return undefined;
+  if (isNamespace(manifest)) return badMetadata(manifest);
   if (typeof object.kind !== 'string') return 'it has no apiVersion and no kind';
   // A custom resource's group has a dot, and its kinds are its own.
   if (/\..*\//.test(String(object.apiVersion))) return undefined;
@@ -27,37 +49,50 @@ function reasonForRefusal({ object, workload }: Manifest): string | undefined {
   return meant && `write apiVersion: ${meant.apiVersion} and kind: ${meant.kind}`;
 }
 
-function explanation({ workload }: Manifest): string[] {
-  if (!workload) return ['passed through: not a kind whose pods podwire can find'];
-  const { decisions, withheld } = workload.mutation;
-  const lines = decisions.map((decision) => `${decision.rule}: ${explain(decision)}`);
-  return withheld.length > 0 ? [...lines, 'mode: observe withholds these changes'] : lines;
+function explanation({ workload, notInInput, registered }: Manifest): string[] {
+  const decisions = workload?.mutation.decisions.map((decision) => `${decision.rule}: ${explain(decision)}`);
+  return [
+    ...(decisions ?? ['passed through: not a kind whose pods podwire can find']),
+    ...(notInInput.length > 0 ? [`not in the input, so not read: ${clip(notInInput.join(', '), 2000)}`] : []),
+    ...[registered?.entries ?? [], registered?.problems ?? []].flat().map((line) => `register: ${line}`),
+  ];
 }
 
-export function addMessages(messages: Messages, file: string, { input, manifests }: PreviewedDocument): void {
+function warningsOf(manifest: Manifest, config: Config): Warning[] {
+  if (isNamespace(manifest)) return checkNamespace(manifest.name, asObject(manifest.object).metadata, config);
+  return manifest.workload?.mutation.warnings ?? [];
+}
+
+const describeRisk = ({ code, where, message, annotation: { key, value } }: Risk): string =>
+  `in ${where}, ${message}; add the pod annotation ${key}: ${printable(JSON.stringify(value))} [${code}]`;
+
+export function addMessages(
+  messages: Messages,
+  file: string,
+  { input, manifests }: PreviewedDocument,
+  settings: PreviewSettings,
+): void {
   for (const manifest of manifests) {
     const place = (): string => `${file}:${input.lineOf(manifest.path)}:`;
-    const warn = (text: string): void => {
-      messages.lines.push(`${place()} warning: ${text}`);
+    const report = (severity: 'warning' | 'risk', text: string): void => {
+      messages.lines.push(`${place()} ${severity}: ${text}`);
       messages.warnings++;
     };
     const refusal = reasonForRefusal(manifest);
     if (refusal) {
-      warn(`passed through, but a cluster will refuse it; ${refusal}`);
+      report('warning', `passed through, but a cluster will refuse it; ${refusal}`);
       continue;
     }
 
-    if (manifest.registered) {
-      const { entries, problems } = manifest.registered;
-      const lines = [...explanation(manifest), ...[...entries, ...problems].map((line) => `register: ${line}`)];
+    if (settings.explain) {
       messages.lines.push(`${place()} ${titleOf(manifest)}`);
-      for (const line of lines) messages.lines.push(`  ${line}`);
+      for (const line of explanation(manifest)) messages.lines.push(`  ${line}`);
     }
-    const { warnings = [], withheld = [] } = manifest.workload?.mutation ?? {};
-    if (withheld.length > 0) messages.notes.add(OBSERVING);
-    for (const { code, message } of warnings) {
+    if (manifest.workload?.mutation.withheld.length) messages.notes.add(OBSERVING);
+    for (const { code, message } of warningsOf(manifest, settings.config)) {
       if (code === 'namespace-unknown') messages.notes.add(`${message} [${code}]`);
-      else warn(`${titleOf(manifest)}: ${message} [${code}]`);
+      else report('warning', `${titleOf(manifest)}: ${message} [${code}]`);
     }
+    for (const risk of manifest.risks) report('risk', `${titleOf(manifest)}: ${describeRisk(risk)}`);
   }
 }

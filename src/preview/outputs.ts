@@ -21,10 +21,10 @@ export interface PreviewedFile {
 type Output = (files: Iterable<PreviewedFile>) => Iterable<string>;
 
 function toYaml(document: PreviewedDocument): string {
-  const { tree, text, value } = document.input;
+  const { format, tree, text, value } = document.input;
   const patched = patchedValue(document);
-  if (!tree) return hasMembers(patched) ? toBlock(patched, 0, KUBECTL_STYLE) : '{}\n';
-  const written = patched === value ? text : applySplices(text, rewrite(tree, value, patched));
+  if (format === 'json') return hasMembers(patched) ? toBlock(patched, 0, KUBECTL_STYLE) : '{}\n';
+  const written = !tree || patched === value ? text : applySplices(text, rewrite(tree, value, patched));
   return written === '' || written.endsWith('\n') ? written : `${written}\n`;
 }
 

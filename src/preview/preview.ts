@@ -1,14 +1,11 @@
 import { InputError } from '../base/errors.ts';
-import { eachDocument } from '../yaml/documents.ts';
+import type { InputDocument } from '../yaml/documents.ts';
+import type { InputFile } from './inputs.ts';
 import { type PreviewedDocument, type PreviewSettings, previewDocument } from './manifests.ts';
 import { addMessages, type Messages } from './messages.ts';
 import { OUTPUTS } from './outputs.ts';
-
-export interface InputFile {
-  /** Printable. */
-  name: string;
-  bytes: Uint8Array;
-}
+import { readAhead } from './read-ahead.ts';
+import { inputSurroundings } from './surroundings.ts';
 
 export interface PreviewOptions extends PreviewSettings {
   output: keyof typeof OUTPUTS;
@@ -19,6 +16,7 @@ export interface Preview {
   output: string[];
   /** Printable lines for standard error. */
   messages: string[];
+  /** Risks count too. */
   warnings: number;
   objects: number;
 }
@@ -34,13 +32,15 @@ const NOT_MANIFESTS: [RegExp, string][] = [
 
 /** All of the result or none: an error in any file throws an InputError. */
 export function preview(files: readonly InputFile[], options: PreviewOptions): Preview {
-  const messages: Messages = { lines: [], notes: new Set(), warnings: 0 };
+  const lines = options.config.warnings.map((line) => `podwire: warning: ${line}`);
+  const messages: Messages = { lines, notes: new Set(), warnings: lines.length };
+  const surroundings = inputSurroundings(options.namespace);
   let objects = 0;
 
-  function* documentsOf({ name, bytes }: InputFile): Generator<PreviewedDocument> {
-    for (const input of eachDocument(bytes, name)) {
-      const document = previewDocument(input, name, options);
-      addMessages(messages, name, document);
+  function* previewAll(name: string, documents: Iterable<InputDocument>): Generator<PreviewedDocument> {
+    for (const input of documents) {
+      const document = previewDocument(input, name, options, surroundings);
+      addMessages(messages, name, document, options);
       objects += document.manifests.length;
       yield document;
     }
@@ -48,7 +48,11 @@ export function preview(files: readonly InputFile[], options: PreviewOptions): P
 
   let output: string[];
   try {
-    output = [...OUTPUTS[options.output](files.map((file) => ({ ...file, documents: documentsOf(file) })))];
+    const previewed = readAhead(files, surroundings).map((file) => ({
+      ...file,
+      documents: previewAll(file.name, file.documents),
+    }));
+    output = [...OUTPUTS[options.output](previewed)];
   } catch (error) {
     const [, advice] = NOT_MANIFESTS.find(([marker]) => files.some(({ name }) => marker.test(name))) ?? [];
     throw error instanceof InputError && advice ? new InputError(`${error.message}\n${advice}`) : error;

@@ -13,8 +13,15 @@ export interface InputDocument {
   separator: string;
   /** As written. A file's last line gets a line break if it has none. */
   text: string;
-  /** Absent for JSON. */
-  tree?: YamlTree;
+  format: 'yaml' | 'json';
+  /** Absent for JSON. A tree takes about a hundred times the memory of its text, so hold few. */
+  tree?: YamlTree | undefined;
+}
+
+export interface UnparsedDocument {
+  text: string;
+  /** Throws an InputError of the form `file:line: cause`. */
+  parse: () => InputDocument;
 }
 
 type Section = Pick<InputDocument, 'separator' | 'text'> & { line: number };
@@ -65,7 +72,7 @@ function fromYaml({ separator, text, line }: Section, fileName: string, budget: 
   try {
     const { tree, value } = readYaml(text, budget);
     const lineAt = linesOf(text, line);
-    return { value, separator, text, tree, lineOf: (path) => lineAt(offsetInYaml(tree, path)) };
+    return { value, separator, text, format: 'yaml', tree, lineOf: (path) => lineAt(offsetInYaml(tree, path)) };
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     const lastLine = Math.max(0, countLines(text) - 1);
@@ -77,25 +84,38 @@ function fromJson({ separator, text, line }: Section): InputDocument | undefined
   const value = readJson(text);
   if (value === undefined) return undefined;
   const [lineAt, offsetOf] = [linesOf(text, line), offsetsInJson(text)];
-  return { value, separator, text, lineOf: (path) => lineAt(offsetOf(path)) };
+  return { value, separator, text, format: 'json', lineOf: (path) => lineAt(offsetOf(path)) };
 }
 
-/** Every document, empty ones too, one at a time. Throws an InputError of the form `file:line: cause`. */
-export function* eachDocument(bytes: Uint8Array, fileName: string): Generator<InputDocument> {
-  const budget = { left: Math.min(100 * bytes.length, MAX_ALIASED) };
+/** Every document, empty ones too. Throws an InputError of the form `file:line: cause`. */
+export function splitDocuments(bytes: Uint8Array, fileName: string): UnparsedDocument[] {
+  const shared = { left: Math.min(100 * bytes.length, MAX_ALIASED) };
+  function unparsed(section: Section, mayBeJson: boolean): UnparsedDocument {
+    let budget = shared;
+    function parse(): InputDocument {
+      const document = (mayBeJson ? fromJson(section) : undefined) ?? fromYaml(section, fileName, budget);
+      // Its aliases count once, however often it is parsed.
+      budget = { left: Number.POSITIVE_INFINITY };
+      return document;
+    }
+    return { text: section.text, parse };
+  }
+
+  const documents: UnparsedDocument[] = [];
   for (const section of sectionsOf(normalize(decode(bytes)), fileName)) {
     const objects = splitObjects(section.text);
-    if (!objects) yield fromYaml(section, fileName, budget);
     let { line, separator } = section;
-    for (const object of objects ?? []) {
-      const part = { separator, line, text: object };
-      yield fromJson(part) ?? fromYaml(part, fileName, budget);
-      line += countLines(object);
+    for (const text of objects ?? [section.text]) {
+      documents.push(unparsed({ separator, line, text }, objects !== undefined));
+      line += countLines(text);
       separator = '';
     }
   }
+  return documents;
 }
 
 /** The documents that hold something. Throws an InputError of the form `file:line: cause`. */
 export const readDocuments = (bytes: Uint8Array, fileName: string): InputDocument[] =>
-  [...eachDocument(bytes, fileName)].filter(({ value }) => value !== null);
+  splitDocuments(bytes, fileName)
+    .map(({ parse }) => parse())
+    .filter(({ value }) => value !== null);

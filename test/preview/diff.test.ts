@@ -26,6 +26,7 @@ spec:
 `;
 const MANIFESTS = [
   ...readdirSync(join(ROOT, 'test/cases')).map((name) => `test/cases/${name}/pod.yaml`),
+  ...readdirSync(join(ROOT, 'test/preview/inputs')).map((name) => `test/preview/inputs/${name}`),
   'manifests/examples/nginx.yaml',
   'manifests/podwire.yaml',
 ]

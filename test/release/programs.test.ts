@@ -1,8 +1,8 @@
 // Both programs are given the same input, and today's must print all that the release printed.
 import { expect, test } from 'vitest';
-import { fakeConsul } from '../registrar/fake-consul.ts';
 import { aNamespace, aPod, aService } from '../registrar/objects.ts';
 import { fakeCloudMap } from '../registrar/registries/cloudmap/fake.ts';
+import { fakeConsul } from '../registrar/registries/consul/fake.ts';
 import { fakeApi } from '../support/fake-api.ts';
 import { installedCluster } from '../support/fake-cluster.ts';
 import { patchOf, podWith, reviewOf } from '../support/mutation.ts';

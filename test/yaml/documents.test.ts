@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
-import { eachDocument, readDocuments } from '../../src/yaml/documents.ts';
+import { readDocuments, splitDocuments } from '../../src/yaml/documents.ts';
 
 const read = (source) => readDocuments(Buffer.from(source), 'app.yaml');
 const values = (source) => read(source).map(({ value }) => value);
@@ -171,6 +171,6 @@ describe('lineOf', () => {
 
 test('the documents of a file hold all of its text', () => {
   const source = '# top\r\n--- # one\r\na: 1\r\n\r\n---\r\n---\r\nb: 2\r\n';
-  const documents = [...eachDocument(Buffer.from(source), 'app.yaml')];
+  const documents = splitDocuments(Buffer.from(source), 'app.yaml').map(({ parse }) => parse());
   expect(documents.map(({ separator, text }) => separator + text).join('')).toBe(source);
 });

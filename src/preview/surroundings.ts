@@ -1,0 +1,75 @@
+// The ConfigMaps, Secrets, Namespaces and Services in the input, in the place of the webhook's look-ups.
+import { ShapeError } from '../base/shape.ts';
+import { scanData } from '../mutation/guards/scan-data.ts';
+import type { Lookup, Lookups, Surroundings } from '../mutation/surroundings.ts';
+import { asLinkedService } from '../pod/links.ts';
+import { summarizeNamespace } from '../pod/namespace.ts';
+import { asObject } from '../pod/schema.ts';
+import { type Fields, metadataField } from './objects.ts';
+
+export interface InputSurroundings {
+  namespaceNames: ReadonlySet<string>;
+  /** Takes any object. Of two with the same name the later counts, as after `kubectl apply`. */
+  add(object: Fields): void;
+  of(namespace: string | undefined): Surroundings;
+}
+
+/** A cluster would refuse an object with a field of the wrong type, but that is no reason to give no result. */
+function checked<T>(read: () => T): Lookup<T> {
+  try {
+    return { value: read() };
+  } catch (error) {
+    if (error instanceof ShapeError) return { unread: 'failed' };
+    throw error;
+  }
+}
+
+/** The objects of one kind. Each is read once, when a pod first needs it. */
+function store<T>(read: (object: Fields) => Lookup<T>) {
+  const byName = new Map<string, Map<string | undefined, { object: Fields; lookup?: Lookup<T> }>>();
+  return {
+    add(name: string, namespace: string | undefined, object: Fields): void {
+      byName.set(name, (byName.get(name) ?? new Map()).set(namespace, { object }));
+    },
+    in: (namespace: string | undefined): Lookups<T> => ({
+      get(name) {
+        const all = byName.get(name);
+        // Without -n some objects name no namespace. `kubectl apply -n` puts them beside those that name one.
+        const [only] = namespace === undefined && all?.size === 1 ? all.values() : [];
+        const found = all?.get(namespace) ?? all?.get(undefined) ?? only;
+        return found && (found.lookup ??= read(found.object));
+      },
+    }),
+  };
+}
+
+/** `fallback` is the namespace of the objects that name none. */
+export function inputSurroundings(fallback: string | undefined): InputSurroundings {
+  const namespaceNames = new Set(fallback === undefined ? [] : [fallback]);
+  const stores = {
+    ConfigMap: store((object) => scanData(object, 'ConfigMap')),
+    Secret: store((object) => scanData(object, 'Secret')),
+    Service: store((object) => checked(() => asLinkedService(object))),
+    Namespace: store((object) => checked(() => summarizeNamespace(asObject(object).metadata))),
+  };
+  const isStored = (kind: unknown): kind is keyof typeof stores => Object.hasOwn(stores, String(kind));
+
+  return {
+    namespaceNames,
+    add(object) {
+      const { apiVersion, kind } = object;
+      const [name, namespace] = [metadataField(object, 'name'), metadataField(object, 'namespace')];
+      if (namespace) namespaceNames.add(namespace);
+      if (apiVersion !== 'v1' || !isStored(kind) || !name) return;
+      if (kind === 'Namespace') namespaceNames.add(name);
+      stores[kind].add(name, kind === 'Namespace' ? undefined : (namespace ?? fallback), object);
+    },
+    of: (namespace) => ({
+      namespaceNames,
+      namespace: namespace === undefined ? undefined : stores.Namespace.in(undefined).get(namespace),
+      configMaps: stores.ConfigMap.in(namespace),
+      secrets: stores.Secret.in(namespace),
+      services: stores.Service.in(namespace),
+    }),
+  };
+}
