@@ -1,5 +1,8 @@
 // Judges one template, or compares one running pod with what a new one would get.
 import type { ClusterPod, Named } from '../cluster/objects.ts';
+import { type Prediction, predict, predictionOf } from '../cluster/prediction.ts';
+import type { Scope } from '../cluster/scope.ts';
+import { type View, type Views, viewsOf } from '../cluster/views.ts';
 import { describeItem, NDOTS, variableKey, type Wiring, wiringOf, without } from '../cluster/wiring.ts';
 import { asWritten } from '../cluster/written.ts';
 import { type Decision, explain } from '../mutation/decisions.ts';
@@ -8,7 +11,6 @@ import { mutateWorkload } from '../mutation/workload.ts';
 import type { Container, Maybe, Pod } from '../pod/schema.ts';
 import { type Warning, warning } from '../pod/warnings.ts';
 import type { FoundPod } from '../pod/workloads.ts';
-import { type Prediction, predict, predictionOf } from './prediction.ts';
 import {
   type Risk,
   risksOfChangedLinks,
@@ -16,8 +18,6 @@ import {
   risksOfInjectedContainers,
   risksOfNewPod,
 } from './risks.ts';
-import type { Scope } from './scope.ts';
-import { type View, type Views, viewsOf } from './views.ts';
 
 /** What podwire would do to a new pod. */
 export interface Assessment extends Pick<Views, 'unread' | 'usesSecrets'> {
@@ -43,6 +43,8 @@ export interface Comparison extends Assessment {
 
 export const describeDecision = (decision: Decision): string =>
   `${decision.rule}: ${explain({ ...decision, source: undefined })}`;
+
+export const describeWarning = ({ code, message }: Warning): string => `${message} [${code}]`;
 
 /** A Binding has no labels, so `/bind` serves only a namespace that is selected as a whole. */
 const isBindServed = ({ selected }: Scope, namespace: Named, pod: Pod): boolean =>

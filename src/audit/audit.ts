@@ -4,6 +4,7 @@ import { shortHash } from '../base/hash.ts';
 import type { Kubectl } from '../cluster/kubectl.ts';
 import { type Selector, selects } from '../cluster/label-selector.ts';
 import { type ClusterPod, type Named, readPods } from '../cluster/objects.ts';
+import { readScope, type Scope, type ScopeOptions } from '../cluster/scope.ts';
 import { withOptInLabel } from '../cluster/selection.ts';
 import {
   type Controller,
@@ -22,7 +23,6 @@ import type { Pod } from '../pod/schema.ts';
 import { assessTemplate, comparePod } from './assess.ts';
 import { createFindings, type Findings, type PodGroup } from './findings.ts';
 import { type Report, toReport } from './report.ts';
-import { readScope, type Scope, type ScopeOptions } from './scope.ts';
 
 export interface AuditOptions extends ScopeOptions {
   assumeEnabled: boolean;

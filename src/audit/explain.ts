@@ -1,28 +1,28 @@
 // What podwire did to one pod or workload, and whether that is why it fails. It changes nothing.
 import { InputError } from '../base/errors.ts';
-import { quote } from '../base/text.ts';
 import { failuresOf } from '../cluster/failures.ts';
+import { fixFor } from '../cluster/fixes.ts';
 import type { Kubectl } from '../cluster/kubectl.ts';
-import { type ClusterPod, type Named, readPods, unless } from '../cluster/objects.ts';
+import type { ClusterPod, Named } from '../cluster/objects.ts';
+import { readScope, type Scope, type ScopeOptions } from '../cluster/scope.ts';
 import { describeItem, NDOTS } from '../cluster/wiring.ts';
-import {
-  CONTROLLER_KINDS,
-  type Controllers,
-  ownerOf,
-  readControllers,
-  templateOf,
-  type WorkloadRef,
-  workloadKey,
-} from '../cluster/workloads.ts';
-import { type KubeClient, path } from '../kube/client.ts';
+import { templateOf, type WorkloadRef } from '../cluster/workloads.ts';
+import type { KubeClient } from '../kube/client.ts';
 import { type Decision, explain as explainDecision, isGuard } from '../mutation/decisions.ts';
-import { INJECT, optOut } from '../pod/opt-in.ts';
+import { whyLeftAlone } from '../mutation/left-alone.ts';
+import { INJECT } from '../pod/opt-in.ts';
 import type { Pod } from '../pod/schema.ts';
-import { type Assessment, assessTemplate, type Comparison, comparePod, describeDecision } from './assess.ts';
-import { fixFor } from './fixes.ts';
+import {
+  type Assessment,
+  assessTemplate,
+  type Comparison,
+  comparePod,
+  describeDecision,
+  describeWarning,
+} from './assess.ts';
 import { noteOnForbiddenKinds, type ReportedRisk, withFixes } from './report.ts';
-import { readScope, type Scope, type ScopeOptions } from './scope.ts';
-import { findSuspects, type Suspect } from './suspects.ts';
+import { findSuspects, type Search, type Suspect } from './suspects.ts';
+import { findTarget, parseTarget } from './target.ts';
 
 export interface ExplainOptions extends ScopeOptions {
   namespace: string;
@@ -55,47 +55,6 @@ export interface Explanation extends WorkloadRef {
   notes: string[];
 }
 
-const KINDS = [{ kind: 'Pod', apiVersion: 'v1', shortName: 'po' }, ...CONTROLLER_KINDS];
-
-/** `KIND/NAME` as kubectl takes it: `deploy/web`, `Deployments/web`, `deployment.apps/web`. */
-export function parseTarget(text: string): Pick<WorkloadRef, 'kind' | 'name'> {
-  const [, typed = '', group, name = ''] = /^([a-z]+)(?:\.([a-z]+))?\/([^/]+)$/i.exec(text) ?? [];
-  const found = KINDS.find(
-    ({ kind, apiVersion, shortName }) =>
-      [kind.toLowerCase(), `${kind.toLowerCase()}s`, shortName].includes(typed.toLowerCase()) &&
-      (group === undefined || apiVersion.startsWith(`${group}/`)),
-  );
-  if (found) return { kind: found.kind, name };
-  const kinds = KINDS.map(({ kind }) => kind.toLowerCase()).join(', ');
-  throw new InputError(`${quote(text, 80)} is not KIND/NAME, such as pod/web-0; the kinds are ${kinds}`);
-}
-
-/** Of a workload's pods, finished ones included: a CronJob's failure is in one of those. */
-async function readOwnPods(client: KubeClient, target: WorkloadRef, controllers: Controllers): Promise<ClusterPod[]> {
-  const { namespace, kind, name } = target;
-  if (kind === 'Pod') {
-    const pod = await unless([404], client.get<ClusterPod>(path`/api/v1/namespaces/${namespace}/pods/${name}`));
-    return pod ? [pod] : [];
-  }
-  const isOwn = (pod: ClusterPod): boolean =>
-    [ownerOf(pod.metadata), controllers.workloadOf(pod)].some((one) => one && workloadKey(one) === workloadKey(target));
-  const pods: ClusterPod[] = [];
-  for await (const page of readPods(client, namespace)) pods.push(...page.filter(isOwn));
-  return pods;
-}
-
-/** A pod that ended in failure counts only if it is the newest: otherwise a later one has taken its place. */
-function choosePod(pods: ClusterPod[]): ClusterPod | undefined {
-  const created = ({ metadata }: Named): string => metadata.creationTimestamp ?? '';
-  const [newest, ...older] = pods.toSorted((a, b) => created(b).localeCompare(created(a)));
-  const current = newest ? [newest, ...older.filter(({ status }) => status?.phase !== 'Failed')] : [];
-  return (
-    current.find((pod) => failuresOf(pod).some(({ crashed }) => crashed)) ??
-    current.find((pod) => failuresOf(pod).length > 0) ??
-    newest
-  );
-}
-
 const isHeldBack = (decision: Decision): boolean =>
   isGuard(decision) || ['set-by-env-from', 'source-missing'].includes(decision.code);
 
@@ -120,57 +79,72 @@ function appliedDecisions({ expected, lacking, outdated, wired }: Comparison): D
   });
 }
 
-function whyLeftAlone(scope: Scope, namespace: Named, pod: Pod, { expected }: Assessment): string | undefined {
-  const optedOutBy = optOut(pod.metadata);
-  if (optedOutBy) return `podwire leaves new pods alone: they opt out by the ${optedOutBy} ${INJECT}.`;
-  if (!scope.selected(namespace, pod))
+/** Why podwire would give such a pod nothing, if that is so. */
+function whyNotWired(scope: Scope, namespace: Named, pod: Pod, { expected }: Assessment): string | undefined {
+  const leftAlone = whyLeftAlone(pod);
+  if (leftAlone) return `Its pods are ${explainDecision(leftAlone)}.`;
+  if (!scope.selected(namespace, pod)) {
     return `podwire is not called for new pods; for the reason, run podwire doctor -n ${namespace.metadata.name}.`;
-  return expected.mutation.withheld.length > 0 ? 'podwire changes no new pod here: it has mode: observe.' : undefined;
+  }
+  const observing = expected.mutation.decisions.find(({ code }) => code === 'observing');
+  return observing && `The mode is ${explainDecision(observing)}.`;
 }
 
-function notesOnReading(scope: Scope, { unread, usesSecrets }: Assessment): string[] {
-  return [
-    ...(unread.length > 0
-      ? [`You may not read ${unread.join(', ')}, so podwire may hold back more than is shown.`]
-      : []),
-    ...(usesSecrets && !scope.secrets ? ['Its Secrets were not read: add --secrets.'] : []),
-  ];
-}
+type Findings = Omit<Explanation, keyof WorkloadRef | 'risks' | 'notes'>;
 
-type Wired = Pick<Explanation, 'changes' | 'addedAtAdmission' | 'newPod'>;
-
-function describeWiring(next: Assessment, comparison: Comparison | undefined, isLeftAlone: boolean): Wired {
-  if (!comparison) {
-    const changes = isLeftAlone
-      ? []
-      : next.expected.mutation.decisions.filter(({ changed }) => changed).map(describeDecision);
-    return { changes: [], addedAtAdmission: [], newPod: { differs: changes.length > 0, changes } };
-  }
-  if (isLeftAlone) {
-    const addedAtAdmission = [...new Set([...comparison.wired.values()].map(describeItem))];
-    return { changes: [], addedAtAdmission, newPod: { differs: false, changes: [] } };
-  }
-  const { changes, addedAtAdmission, runningRisks } = comparison;
+/** What holds with or without a pod. Adds to the notes. */
+function describeAssessment({ scope, notes }: Search, assessment: Assessment, notWired: string | undefined) {
+  const { unread, usesSecrets, expected, warnings } = assessment;
+  if (notWired) notes.push(notWired);
+  if (unread.length > 0)
+    notes.push(`You may not read ${unread.join(', ')}, which may hold evidence that is not shown.`);
+  if (usesSecrets && !scope.secrets) notes.push('Its Secrets were not read: add --secrets.');
   return {
-    changes: appliedDecisions(comparison).map(report),
-    addedAtAdmission,
-    newPod: { differs: changes.length + runningRisks.length > 0, changes },
+    heldBack: notWired ? [] : expected.mutation.decisions.filter(isHeldBack).map(report),
+    warnings: warnings.map(describeWarning),
   };
 }
 
-async function findTarget(client: KubeClient, target: WorkloadRef) {
-  const { namespace, kind, name } = target;
-  const controllers = await readControllers(client, namespace, { keepRetired: true });
-  const pods = await readOwnPods(client, target, controllers);
-  const pod = choosePod(pods);
-  const workload = pod ? controllers.workloadOf(pod) : target;
-  const controller = controllers.get(workload);
-  if (pod || controller)
-    return { controllers, pod, fixTarget: { ...workload, controller, pods: pod ? [pod.metadata.name] : [] } };
-  const problem = controllers.forbidden.includes(kind)
-    ? `you may not list ${kind}s`
-    : `there is no ${kind} ${quote(name, 253)}`;
-  throw new InputError(`${problem} in the namespace ${namespace}`);
+function explainTemplate(search: Search, namespace: Named, template: Pod, assessment: Assessment): Findings {
+  const notWired = whyNotWired(search.scope, namespace, template, assessment);
+  const changes = notWired
+    ? []
+    : assessment.expected.mutation.decisions.filter(({ changed }) => changed).map(describeDecision);
+  return {
+    pod: null,
+    failing: [],
+    changes: [],
+    ...describeAssessment(search, assessment, notWired),
+    addedAtAdmission: [],
+    newPod: { differs: changes.length > 0, changes },
+    suspects: [],
+    ruleOut: null,
+  };
+}
+
+async function explainPod(
+  search: Search,
+  namespace: Named,
+  pod: ClusterPod,
+  comparison: Comparison,
+): Promise<Findings> {
+  const notWired = whyNotWired(search.scope, namespace, pod, comparison);
+  const { wired, runningRisks } = comparison;
+  const changes = notWired ? [] : appliedDecisions(comparison).map(report);
+  const lacking = notWired ? [] : comparison.changes;
+  const failing = failuresOf(pod).map(({ container, reason }) => ({ container, reason }));
+  const suspects = failing.length > 0 ? await findSuspects(search, pod, comparison, !notWired) : [];
+  const mayBeTheCause = failing.length > 0 && suspects.length === 0 && wired.size + changes.length > 0;
+  return {
+    pod: pod.metadata.name,
+    failing,
+    changes,
+    ...describeAssessment(search, comparison, notWired),
+    addedAtAdmission: notWired ? [...new Set([...wired.values()].map(describeItem))] : comparison.addedAtAdmission,
+    newPod: { differs: lacking.length + runningRisks.length > 0, changes: lacking },
+    suspects,
+    ruleOut: mayBeTheCause ? fixFor(search.fixTarget, { key: INJECT, value: 'false' }, search.kubectl) : null,
+  };
 }
 
 export async function explain(client: KubeClient, text: string, options: ExplainOptions): Promise<Explanation> {
@@ -179,37 +153,17 @@ export async function explain(client: KubeClient, text: string, options: Explain
   const scope = await readScope(client, options);
   const namespace = scope.namespaces.get(target.namespace) ?? { metadata: { name: target.namespace } };
   const { controllers, pod, fixTarget } = await findTarget(client, target);
+  const notes = [...scope.notes, ...noteOnForbiddenKinds(controllers)];
+  const search = { client, scope, kubectl, fixTarget, notes };
 
   const template = templateOf(fixTarget.controller);
-  const comparison = pod && (await comparePod(scope, namespace, pod, controllers.templateFor(pod)));
-  const next = template ? await assessTemplate(scope, namespace, template) : comparison;
-  const subject = pod ?? template?.pod;
-  const assessment = comparison ?? next;
-  if (!subject || !assessment || !next) throw new InputError(`${text} has no pod and no template`);
-
-  const leftAlone = whyLeftAlone(scope, namespace, subject, assessment);
-  const wiring = describeWiring(next, comparison, leftAlone !== undefined);
-  const notes = [
-    ...scope.notes,
-    ...noteOnForbiddenKinds(controllers),
-    ...notesOnReading(scope, assessment),
-    ...(leftAlone ? [leftAlone] : []),
-  ];
-  const failing = pod ? failuresOf(pod) : [];
-  const search = { client, scope, kubectl, fixTarget, isLeftAlone: leftAlone !== undefined, notes };
-  const suspects = pod && comparison && failing.length > 0 ? await findSuspects(search, pod, comparison) : [];
-  const mayBeTheCause =
-    failing.length > 0 && suspects.length === 0 && wiring.changes.length + wiring.addedAtAdmission.length > 0;
-  return {
-    ...target,
-    pod: pod?.metadata.name ?? null,
-    failing: failing.map(({ container, reason }) => ({ container, reason })),
-    ...wiring,
-    heldBack: leftAlone ? [] : assessment.expected.mutation.decisions.filter(isHeldBack).map(report),
-    warnings: assessment.warnings.map(({ code, message }) => `${message} [${code}]`),
-    risks: withFixes([...next.risks, ...(comparison?.runningRisks ?? [])], fixTarget, kubectl),
-    suspects,
-    ruleOut: mayBeTheCause ? fixFor(fixTarget, { key: INJECT, value: 'false' }, kubectl) : null,
-    notes,
-  };
+  const next = template && (await assessTemplate(scope, namespace, template));
+  if (pod) {
+    const comparison = await comparePod(scope, namespace, pod, controllers.templateFor(pod));
+    const risks = withFixes([...(next ?? comparison).risks, ...comparison.runningRisks], fixTarget, kubectl);
+    return { ...target, ...(await explainPod(search, namespace, pod, comparison)), risks, notes };
+  }
+  if (!next) throw new InputError(`${text} has no pod and no template`);
+  const risks = withFixes(next.risks, fixTarget, kubectl);
+  return { ...target, ...explainTemplate(search, namespace, template.pod, next), risks, notes };
 }

@@ -1,7 +1,7 @@
 // What is kept of each workload while the pods go by: lines of text, and the names of the pods that differ.
 import { type WorkloadRef, workloadKey } from '../cluster/workloads.ts';
 import { isGuard } from '../mutation/decisions.ts';
-import { type Assessment, type Comparison, describeDecision } from './assess.ts';
+import { type Assessment, type Comparison, describeDecision, describeWarning } from './assess.ts';
 import type { Risk } from './risks.ts';
 
 /** Why the pods are as they are: created without podwire or its present settings, under `mode: observe`, or not opted in. */
@@ -83,10 +83,7 @@ export function createFindings() {
 
   function addAssessment(finding: Finding, { expected, warnings, risks, unread, usesSecrets }: Assessment): void {
     finding.heldBack = union(finding.heldBack, expected.mutation.decisions.filter(isGuard).map(describeDecision));
-    finding.warnings = union(
-      finding.warnings,
-      warnings.map(({ code, message }) => `${message} [${code}]`),
-    );
+    finding.warnings = union(finding.warnings, warnings.map(describeWarning));
     finding.unread = union(finding.unread, unread);
     finding.usesSecrets ||= usesSecrets;
     addRisks(finding, risks);

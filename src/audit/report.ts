@@ -1,12 +1,12 @@
 // The result of an audit, as `-o json` prints it.
 import { counted } from '../base/text.ts';
+import { type FixTarget, fixFor, type Restart, restartOf } from '../cluster/fixes.ts';
 import { type Kubectl, relabel } from '../cluster/kubectl.ts';
+import type { Scope } from '../cluster/scope.ts';
 import { withOptInLabel } from '../cluster/selection.ts';
 import type { Controllers } from '../cluster/workloads.ts';
 import type { Finding } from './findings.ts';
-import { type FixTarget, fixFor, type Restart, restartOf } from './fixes.ts';
 import type { Risk } from './risks.ts';
-import type { Scope } from './scope.ts';
 
 export type Verdict = 'at-risk' | 'guarded' | 'clean';
 

@@ -1,4 +1,8 @@
 // Evidence of harm that the webhook does not act on.
+
+import type { Annotation } from '../cluster/fixes.ts';
+import { type Prediction, predict } from '../cluster/prediction.ts';
+import type { Views } from '../cluster/views.ts';
 import { describeItem, LINKS_OFF, NDOTS, type Wiring, type WiringItem } from '../cluster/wiring.ts';
 import { type Decision, explain, isGuard } from '../mutation/decisions.ts';
 import { findRisks } from '../mutation/risks.ts';
@@ -9,9 +13,6 @@ import { serviceOfLink } from '../pod/links.ts';
 import type { Pod } from '../pod/schema.ts';
 import { readList } from '../pod/values.ts';
 import { NONE } from '../pod/variable-choice.ts';
-import type { Annotation } from './fixes.ts';
-import { type Prediction, predict } from './prediction.ts';
-import type { Views } from './views.ts';
 
 /** Any source of evidence may give one. Its fix is written later, when the workload and its pods are known. */
 export interface Risk {

@@ -3,18 +3,19 @@
 import { messageOf } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import { type Failure, failuresOf } from '../cluster/failures.ts';
+import { type FixTarget, fixFor } from '../cluster/fixes.ts';
 import type { Kubectl } from '../cluster/kubectl.ts';
 import { type ClusterPod, collection, listAll, type Named, unless } from '../cluster/objects.ts';
+import type { Scope } from '../cluster/scope.ts';
 import { describeItem, LINKS_OFF, NDOTS } from '../cluster/wiring.ts';
 import { hasStatus, type KubeClient, KubeError, path } from '../kube/client.ts';
 import { valueOf } from '../mutation/surroundings.ts';
 import { ANNOTATIONS } from '../pod/annotations.ts';
 import { containersOf } from '../pod/containers.ts';
 import { asLinkedService, linkVariables } from '../pod/links.ts';
+import type { Container } from '../pod/schema.ts';
 import type { Comparison } from './assess.ts';
-import { type FixTarget, fixFor } from './fixes.ts';
 import { findMissingLink, findUnresolvedName } from './logs.ts';
-import type { Scope } from './scope.ts';
 
 export interface Suspect {
   rule: string;
@@ -27,8 +28,6 @@ export interface Search {
   scope: Scope;
   kubectl: Kubectl;
   fixTarget: FixTarget;
-  /** Whether podwire would not act on a new pod. */
-  isLeftAlone: boolean;
   /** Gains what could not be read. */
   notes: string[];
 }
@@ -78,16 +77,17 @@ async function readLinks({ client, notes }: Search, namespace: string): Promise<
 /** The names that a container has from `env` and `envFrom`, as far as they can be read. */
 async function definedVariables(
   { objects, secrets }: Scope,
-  pod: ClusterPod,
-  containerName: string,
+  namespace: string,
+  { env, envFrom }: Container,
 ): Promise<string[]> {
-  const container = containersOf(pod).find((one) => one.container.name === containerName)?.container;
-  const names = container?.env?.map(({ name }) => name) ?? [];
-  for (const { prefix, configMapRef, secretRef } of container?.envFrom ?? []) {
-    const name = configMapRef?.name ?? (secrets ? secretRef?.name : undefined);
-    if (!name) continue;
-    const found = await (configMapRef ? objects.configMaps : objects.secrets)(pod.metadata.namespace ?? '', [name]);
-    for (const key of valueOf(found.get(name))?.keys.keys() ?? []) names.push(`${prefix ?? ''}${key}`);
+  const names = (env ?? []).map(({ name }) => name);
+  for (const { prefix, configMapRef, secretRef } of envFrom ?? []) {
+    const [read, reference] = configMapRef
+      ? [objects.configMaps, configMapRef]
+      : [objects.secrets, secrets ? secretRef : undefined];
+    if (!reference?.name) continue;
+    const data = valueOf((await read(namespace, [reference.name])).get(reference.name));
+    for (const key of data?.keys.keys() ?? []) names.push(`${prefix ?? ''}${key}`);
   }
   return names;
 }
@@ -100,15 +100,16 @@ interface Clue {
 }
 
 async function findClues(search: Search, pod: ClusterPod, { wired }: Comparison): Promise<Clue[]> {
-  const links = wired.has(LINKS_OFF)
-    ? await readLinks(search, pod.metadata.namespace ?? '')
-    : new Map<string, string>();
+  const namespace = pod.metadata.namespace ?? '';
+  const links = wired.has(LINKS_OFF) ? await readLinks(search, namespace) : new Map<string, string>();
   const ndots = wired.has(NDOTS) ? Number(wired.get(NDOTS)?.value) : undefined;
   const clues: Clue[] = [];
   for (const failure of failuresOf(pod)) {
     const log = await readLog(search, pod, failure);
     const missingLinks = new Set(links.keys());
-    for (const name of await definedVariables(search.scope, pod, failure.container)) missingLinks.delete(name);
+    const { container } = containersOf(pod).find((one) => one.container.name === failure.container) ?? {};
+    for (const name of container ? await definedVariables(search.scope, namespace, container) : [])
+      missingLinks.delete(name);
     const context = { missingLinks, ndots, namespaceNames: search.scope.namespaces };
     const [variable, name] = [findMissingLink(log, context), findUnresolvedName(log, context)];
     const start = `the log of ${quote(failure.container, 63)}`;
@@ -126,14 +127,20 @@ async function findClues(search: Search, pod: ClusterPod, { wired }: Comparison)
   return clues.filter((clue, index) => clues.findIndex(({ rule }) => rule === clue.rule) === index);
 }
 
-export async function findSuspects(search: Search, pod: ClusterPod, comparison: Comparison): Promise<Suspect[]> {
+/** `isWired` tells whether podwire would act on a new pod. */
+export async function findSuspects(
+  search: Search,
+  pod: ClusterPod,
+  comparison: Comparison,
+  isWired: boolean,
+): Promise<Suspect[]> {
   const { fixTarget, kubectl, notes } = search;
   const { wired, expected, runningRisks } = comparison;
   if (!wired.has(LINKS_OFF) && !wired.has(NDOTS)) return [];
   return (await findClues(search, pod, comparison)).flatMap(({ rule, key, evidence }) => {
     const item = wired.get(key);
     const isPodwires = expected.added.has(key) || runningRisks.some(({ change }) => change === key);
-    if (isPodwires && !search.isLeftAlone) {
+    if (isPodwires && isWired) {
       const annotation =
         key === NDOTS ? { key: ANNOTATIONS.dns, value: 'false' } : { key: ANNOTATIONS.serviceLinks, value: 'true' };
       return { rule, evidence, fix: fixFor(fixTarget, annotation, kubectl) };

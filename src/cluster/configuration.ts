@@ -53,6 +53,22 @@ function withoutKnownImages(config: Config): Config {
   return { ...config, profile: turnOff(config.profile), namespaces };
 }
 
+const OLD_WEBHOOK =
+  'The webhook is older than this command: it reads no ConfigMap or Namespace, knows no images, and some of its guards find less than is shown here.';
+const NO_LOOKUPS =
+  "The webhook runs without --lookups, so it reads no ConfigMap or Namespace: set the chart's lookups.enabled: true.";
+
+/** Why a restart would not yet give what the configuration says. */
+async function notesOnRestarts(installation: Installation, askReplicas: boolean): Promise<string[]> {
+  if ((await unless([403], installation.entries('/mutate')))?.length === 0) {
+    return ['No webhook calls podwire, so a restart changes nothing yet: run podwire doctor.'];
+  }
+  const behind = askReplicas ? await replicasBehind(installation) : [];
+  return behind.length > 0
+    ? ['Not every replica has loaded the configuration yet: run podwire doctor before a restart.']
+    : [];
+}
+
 /** `given` stands in for the ConfigMap. */
 export async function readWebhookSetup(
   installation: Installation,
@@ -68,24 +84,11 @@ export async function readWebhookSetup(
   notes.push(...config.warnings);
 
   const deployment = await unless([403], installation.deployment());
-  if (deployment && (await unless([403], installation.entries('/mutate')))?.length === 0) {
-    notes.push('No webhook calls podwire, so a restart changes nothing yet: run podwire doctor.');
-  }
-  if (file && !given && replicas.length > 0 && (await replicasBehind(installation)).length > 0) {
-    notes.push(`Not every replica has loaded ${file.name} yet: run podwire doctor before a restart.`);
-  }
-
+  if (deployment) notes.push(...(await notesOnRestarts(installation, !given && replicas.length > 0)));
   const lookups = !deployment || hasLookups(deployment.spec.template.spec);
+  if (lookups) return { config, effectiveConfig: config, lookups, notes };
   // Only podwire 0.1.0 lacks this metric.
-  const isOld = !lookups && replicas.some(({ samples }) => samples('podwire_ready').length === 0);
-  if (isOld) {
-    notes.push(
-      'The webhook is older than this command: it reads no ConfigMap or Namespace, knows no images, and some of its guards find less than is shown here.',
-    );
-  } else if (!lookups) {
-    notes.push(
-      "The webhook runs without --lookups, so it reads no ConfigMap or Namespace: set the chart's lookups.enabled: true.",
-    );
-  }
+  const isOld = replicas.some(({ samples }) => samples('podwire_ready').length === 0);
+  notes.push(isOld ? OLD_WEBHOOK : NO_LOOKUPS);
   return { config, effectiveConfig: isOld ? withoutKnownImages(config) : config, lookups, notes };
 }

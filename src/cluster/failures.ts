@@ -10,16 +10,14 @@ export interface Failure {
   restarted: boolean;
 }
 
+const reasonOf = ({ state }: ContainerStatus): string => (state?.waiting ?? state?.terminated)?.reason ?? 'restarted';
+
 function failureOf(status: ContainerStatus, keepsRunning: boolean): Failure[] {
-  const { name: container, state, ready, restartCount = 0 } = status;
-  const restarted = restartCount > 0;
+  const { name: container, state, ready, restartCount } = status;
+  const restarted = Boolean(restartCount);
   const exitCode = state?.terminated?.exitCode;
   if (ready || (exitCode === 0 && !(keepsRunning && restarted))) return [];
-  if (exitCode !== undefined || restarted) {
-    return [
-      { container, reason: (state?.waiting ?? state?.terminated)?.reason ?? 'restarted', crashed: true, restarted },
-    ];
-  }
+  if (exitCode !== undefined || restarted) return [{ container, reason: reasonOf(status), crashed: true, restarted }];
   return state?.running ? [{ container, reason: 'not ready', crashed: false, restarted }] : [];
 }
 

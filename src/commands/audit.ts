@@ -1,11 +1,11 @@
 import { audit } from '../audit/audit.ts';
 import type { Report } from '../audit/report.ts';
-import type { ScopeOptions } from '../audit/scope.ts';
 import { InputError } from '../base/errors.ts';
 import { toJson } from '../base/json.ts';
 import { counted } from '../base/text.ts';
 import { kubectlFor } from '../cluster/kubectl.ts';
 import { parseSelector } from '../cluster/label-selector.ts';
+import type { ScopeOptions } from '../cluster/scope.ts';
 import { connect, KubeError } from '../kube/client.ts';
 import { toLines } from './audit-text.ts';
 import { readBytes } from './configuration.ts';
@@ -38,7 +38,7 @@ function* toJsonPieces({ pods, totals, notes, ...lists }: Report): Generator<str
 }
 
 /** Each text takes the place of the last. */
-function showProgress(text: string): void {
+export function showProgress(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r${text}\x1b[K`);
 }
 

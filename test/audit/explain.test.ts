@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { explain, parseTarget } from '../../src/audit/explain.ts';
+import { explain } from '../../src/audit/explain.ts';
+import { parseTarget } from '../../src/audit/target.ts';
 import { installedCluster } from '../support/fake-cluster.ts';
 import {
   addConfigMap,

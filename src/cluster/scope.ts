@@ -1,10 +1,10 @@
-// What `audit` and `explain` need to know of a cluster before they look at any pod.
+// What a command needs to know of a cluster before it looks at any pod.
 import { InputError } from '../base/errors.ts';
-import { readWebhookSetup, type WebhookSetup } from '../cluster/configuration.ts';
-import { type ConfigFile, findInstallation } from '../cluster/installation.ts';
-import { type Named, readNamespaces, unless } from '../cluster/objects.ts';
-import { type Selection, selectionOf, withOptInLabel } from '../cluster/selection.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { readWebhookSetup, type WebhookSetup } from './configuration.ts';
+import { type ConfigFile, findInstallation } from './installation.ts';
+import { type Named, readNamespaces, unless } from './objects.ts';
+import { type Selection, selectionOf, withOptInLabel } from './selection.ts';
 import { createObjectReader, type ObjectReader } from './surroundings.ts';
 
 export interface ScopeOptions {

@@ -1,7 +1,7 @@
 // The commands that give a workload new pods, or an annotation.
 import { printable } from '../base/text.ts';
-import type { Kubectl } from '../cluster/kubectl.ts';
-import { type Controller, templateOf, type WorkloadRef } from '../cluster/workloads.ts';
+import type { Kubectl } from './kubectl.ts';
+import { type Controller, templateOf, type WorkloadRef } from './workloads.ts';
 
 export interface Restart {
   /** To run in this order. */

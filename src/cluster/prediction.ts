@@ -1,9 +1,9 @@
 // What a new pod would get.
 import jsonPatch from 'fast-json-patch';
-import { type Wiring, wiringOf, without } from '../cluster/wiring.ts';
 import { mutate } from '../mutation/mutate.ts';
 import type { Mutation, Subject } from '../mutation/types.ts';
 import type { Pod } from '../pod/schema.ts';
+import { type Wiring, wiringOf, without } from './wiring.ts';
 
 export interface Prediction {
   mutation: Mutation;
