@@ -11,6 +11,7 @@ import * as z from 'zod/mini';
 import { messageOf } from '../base/errors.ts';
 import { shapeCheck } from '../base/shape.ts';
 import { clip, quote } from '../base/text.ts';
+import { KubeError } from './errors.ts';
 
 const optionalText = z.nullish(z.string());
 
@@ -51,7 +52,8 @@ export function execPlugin(exec: ExecConfig, cluster: Cluster, extension: unknow
       cached = readCredentials(await run(exec, exec.provideClusterInfo ? clusterInfo(cluster, extension) : undefined));
       return cached;
     } catch (error) {
-      throw new Error(`the credential plugin ${quote(exec.command, 200)} failed: ${messageOf(error)}`);
+      // As when the server refuses credentials, the user has to log in.
+      throw new KubeError(401, `the credential plugin ${quote(exec.command, 200)} failed: ${messageOf(error)}`);
     }
   }
 

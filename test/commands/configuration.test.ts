@@ -43,8 +43,8 @@ test('an empty file starts, and is refused once another has been in force', asyn
 });
 
 test("a file's warnings are logged", () => {
-  const { lines } = watching('dns: { options: [nonsense] }\n');
+  const { lines } = watching('dns: { options: ["timeout:x"] }\n');
   expect(lines.filter(({ level }) => level === 'warn')).toMatchObject([
-    { msg: expect.stringMatching(/config:1: .*nonsense/) },
+    { msg: expect.stringMatching(/config:1: .*timeout:x/) },
   ]);
 });

@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { fakeApi } from '../support/fake-api.ts';
 import { podWith, reviewOf } from '../support/mutation.ts';
 import { brokenPipe, fullPipe, open } from '../support/pipes.ts';
@@ -16,32 +17,45 @@ async function freePorts() {
   return ports;
 }
 
-/** Each way to fail, and whether lines are lost at once. */
-const OUTPUTS = [
-  ['a full disk', () => open('/dev/full', 'w'), true],
-  ['a pipe whose reader has gone', brokenPipe, true],
-  ['a pipe that nobody reads', fullPipe, false],
-];
+/** Each starts a command with its log on `stdout`, and waits until it has done some work. */
+const COMMANDS = {
+  async serve(stdout) {
+    const [port, opsPort] = await freePorts();
+    const flags = `--port ${port} --ops-port ${opsPort} --tls-cert cert --tls-key key --shutdown-delay 0`.split(' ');
+    const program = start(['serve', ...flags], { cwd: folderWith({ cert: pair.cert, key: pair.key }), stdout });
+    await expect.poll(async () => (await fetch(`http://127.0.0.1:${opsPort}/readyz`)).status).toBe(200);
+    expect((await clientOf(port).post('/mutate', reviewOf(podWith()))).status).toBe(200);
+    return { ...program, opsPort };
+  },
+  async register(stdout) {
+    const [api, [opsPort]] = [await fakeApi(), await freePorts()];
+    const flags = ['--ops-port', String(opsPort), '--kubeconfig', api.kubeconfig];
+    const program = start(['register', `consul-catalog://${new URL(api.url).host}`, ...flags], { stdout });
+    await expect.poll(() => api.requests).not.toEqual([]);
+    return { ...program, opsPort };
+  },
+};
 
-async function expectMetricAndCleanExit({ child, exited }, opsPort, loses) {
-  const metrics = async () => (await fetch(`http://127.0.0.1:${opsPort}/metrics`)).text();
-  await expect.poll(metrics).toMatch(loses ? /^podwire_log_dropped_lines_total [1-9]/m : /_dropped_lines_total 0$/m);
-  child.kill('SIGTERM');
-  expect(await exited).toMatchObject({ status: 0, stderr: '' });
-}
+describe.for(Object.keys(COMMANDS))('%s', (command) => {
+  test.for([
+    ['a full disk', () => open('/dev/full', 'w'), /^[1-9]/],
+    ['a pipe whose reader has gone', brokenPipe, /^[1-9]/],
+    ['a pipe that nobody reads', fullPipe, /^0$/],
+  ])('works, counts its lost lines and exits with its log on %s', async ([, output, count]) => {
+    const { child, exited, opsPort } = await COMMANDS[command](output());
+    const metrics = async () => (await fetch(`http://127.0.0.1:${opsPort}/metrics`)).text();
+    await expect.poll(async () => (await metrics()).match(/^podwire_log_dropped_lines_total (.*)/m)[1]).toMatch(count);
+    child.kill('SIGTERM');
+    expect(await exited).toMatchObject({ status: 0, stderr: '' });
+  });
 
-test.for(OUTPUTS)('with its log on %s, serve answers and exits', async ([, output, loses]) => {
-  const [port, opsPort] = await freePorts();
-  const flags = `--port ${port} --ops-port ${opsPort} --tls-cert cert --tls-key key --shutdown-delay 0`.split(' ');
-  const program = start(['serve', ...flags], { cwd: folderWith({ cert: pair.cert, key: pair.key }), stdout: output() });
-  await expect.poll(async () => (await fetch(`http://127.0.0.1:${opsPort}/readyz`)).status).toBe(200);
-  expect((await clientOf(port).post('/mutate', reviewOf(podWith()))).status).toBe(200);
-  await expectMetricAndCleanExit(program, opsPort, loses);
-});
-
-test.for(OUTPUTS)('with its log on %s, register runs and exits', async ([, output, loses]) => {
-  const [api, [opsPort]] = [await fakeApi(), await freePorts()];
-  const flags = ['--ops-port', String(opsPort), '--kubeconfig', api.kubeconfig];
-  const program = start(['register', `consul-catalog://${new URL(api.url).host}`, ...flags], { stdout: output() });
-  await expectMetricAndCleanExit(program, opsPort, loses);
+  test('ends although a write blocks', async () => {
+    const pipe = fullPipe();
+    const { child, exited } = await COMMANDS[command](pipe);
+    // Starting a program on a pipe makes it blocking, for every process that shares it.
+    spawnSync('true', { stdio: ['ignore', pipe, 'ignore'] });
+    child.kill('SIGTERM');
+    await exited;
+    expect(child.signalCode).toBe('SIGKILL');
+  });
 });

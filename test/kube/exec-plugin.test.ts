@@ -107,8 +107,8 @@ test.for([
   [TOKEN, { interactiveMode: 'Always' }, 'its interactiveMode is Always, and standard input is not a terminal'],
 ])('a failure is explained without the output: %s %j', async ([script, exec, reason]) => {
   const client = await withPlugin(await secureApi(), script, { exec }).client();
-  const message = await client.get(NODES).catch((error) => error.message);
-  expect(message.replace(/.*the credential plugin ".*" failed: /, '')).toBe(reason);
+  const { status, message } = await client.get(NODES).catch((error) => error);
+  expect([status, message.replace(/^the credential plugin ".*" failed: /, '')]).toEqual([401, reason]);
 });
 
 test('a command shows the prompt while it waits, and goes on after the login', async () => {
