@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { buildRelease, NO_HISTORY } from '../test/release/build.js';
 import { stubCluster } from './support/cluster.js';
 import { load, reviewFile } from './support/load.js';
+import { changingConfigMaps, namespaces } from './support/lookups.js';
 import { MACHINE, startFloor, startPodwire } from './support/servers.js';
 import { median } from './support/timing.js';
 
@@ -18,9 +19,7 @@ const WARM_UP_S = 8;
 const release = values.release && buildRelease();
 if (values.release && !release) throw new Error(NO_HISTORY);
 
-// The reviews are of pods in this namespace, and have no ConfigMap of their own.
-const shop = { metadata: { name: 'shop', resourceVersion: '1', labels: { 'podwire.io/inject': 'enabled' } } };
-const flags = await stubCluster({ '/api/v1/namespaces': [JSON.stringify(shop)] });
+const flags = await stubCluster({ '/api/v1/namespaces': namespaces(1) }, changingConfigMaps);
 const starters = [
   release ? () => startPodwire(flags, join(release, 'dist/main.js')) : startFloor,
   () => startPodwire(values.lookups ? [...flags, '--lookups'] : flags),
@@ -64,11 +63,13 @@ for (const size of ['small', 'large']) {
     `CPU a ${size} review, µs`,
     await inTurns(servers, async (server) => (await load(server, reviewFile(size), 1)).cpu),
   );
+  // The large review's pod has ConfigMaps of its own.
+  if (size === 'small' && (await servers[1].metric('podwire_lookups_total')) > 0) {
+    throw new Error('podwire made look-ups for a pod that needs none');
+  }
 }
 report('peak memory, MiB', [servers.map((server) => server.peakMiB())]);
-const lookups = await servers[1].metric('podwire_lookups_total');
 for (const server of servers) await server.stop();
-if (lookups > 0) throw new Error(`podwire made ${lookups} look-ups for pods that need none`);
 
 console.log(`${MACHINE}; the median of ${ROUNDS} rounds`);
 console.table(rows);

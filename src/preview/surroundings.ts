@@ -26,10 +26,12 @@ function checked<T>(read: () => T): Lookup<T> {
 
 /** The objects of one kind. Each is read once, when a pod first needs it. */
 function store<T>(read: (object: Fields) => Lookup<T>) {
-  const byName = new Map<string, Map<string | undefined, { object: Fields; lookup?: Lookup<T> }>>();
+  type ByNamespace = Map<string | undefined, { object: Fields; lookup?: Lookup<T> }>;
+  const byName = new Map<string, ByNamespace>();
   return {
     add(name: string, namespace: string | undefined, object: Fields): void {
-      byName.set(name, (byName.get(name) ?? new Map()).set(namespace, { object }));
+      const all: ByNamespace = byName.get(name) ?? new Map();
+      byName.set(name, all.set(namespace, { object }));
     },
     in: (namespace: string | undefined): Lookups<T> => ({
       get(name) {
