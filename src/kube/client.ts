@@ -34,6 +34,8 @@ export interface KubeClient {
   delete(path: string, options?: CallOptions): Promise<void>;
   /** One consistent list, in pages of `query.limit` (500). */
   pages<T>(path: string, options?: CallOptions): AsyncIterable<Page<T>>;
+  /** The bytes of a long answer, such as a pod's log, as they come. */
+  bytes(path: string, options?: CallOptions): AsyncIterable<Buffer>;
   /** The JSON lines of a long answer. `onOpen` is called once the server has accepted the request. */
   stream<T>(path: string, options?: CallOptions & { onOpen?: () => void }): AsyncIterable<T>;
 }
@@ -69,6 +71,7 @@ function createCalls(server: string, chunks: Requester): Omit<KubeClient, 'serve
 
   return {
     text: (path, options) => text(path, { accept: '*/*', ...options }),
+    bytes: (path, options) => chunks(path, { accept: '*/*', ...options, isStream: true }),
     get: json,
     create: (path, body, options) => json(path, { ...options, method: 'POST', body }),
     patch: (path, body, options) =>

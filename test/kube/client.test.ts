@@ -83,6 +83,14 @@ describe('calls', () => {
     expect(api.requests).toHaveLength(4);
   });
 
+  test("a long answer's bytes come before it ends", async () => {
+    const api = await fakeApi();
+    api.intercept = (_request, response) => response.write('first') || true;
+    const chunks = api.client.bytes('/log')[Symbol.asyncIterator]();
+    expect(String((await chunks.next()).value)).toBe('first');
+    await chunks.return();
+  });
+
   test('an answer over maxBytes fails with 413', async () => {
     const api = await fakeApi();
     api.intercept = () => '"12345678"';

@@ -40,12 +40,10 @@ test.for(SKEWS)("a replica whose clock is off by %d ms changes the CA on the API
 
 test('after a jump of every clock, an expired certificate is replaced without waiting for the next pass', async () => {
   const { api, replica, jump, lines } = await cluster();
+  // The watches get no answer, so that only the jump can start a second pass.
+  api.intercept = ({ query }) => 'fieldSelector' in query;
   const { served, ready } = replica({ resyncMs: HOUR, propagationMs: HOUR });
   await ready();
-  // The watches' first lists start one more pass. After it the replica is idle.
-  await expect
-    .poll(() => api.watchCount() === 3 && api.requests.filter(({ path }) => path === SECRET).length)
-    .toBeGreaterThan(3);
   const now = jump(100 * DAY);
   await expect.poll(() => served).toHaveLength(2);
   expect(validityOf(served[1]).to).toBeCloseTo(now + 90 * DAY, -4);
