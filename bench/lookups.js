@@ -8,6 +8,7 @@ import { load, reviewFile } from './support/load.js';
 import {
   changingConfigMaps,
   configMap,
+  countLookups,
   namespaces,
   podUsing,
   reviewOf,
@@ -50,6 +51,7 @@ async function largeConfigMap() {
     report(`1 MiB of ${name}: its own review, median ms`, median(own));
     report(`1 MiB of ${name}: the slowest other review, ms`, Math.max(...others));
   }
+  report('1 MiB: left unread', await countLookups(server));
   await server.stop();
 }
 
@@ -59,6 +61,7 @@ async function peakMemory() {
   await Promise.all([load(podwire, reviewFile('small'), scaled(12)), rollOut(podwire, scaled(12))]);
   report('peak under load: the floor, MiB', floor.peakMiB());
   report('peak under load: podwire with rollouts, MiB', podwire.peakMiB());
+  report('peak under load: ConfigMaps left unread', await countLookups(podwire));
   report('peak under load: ratio', podwire.peakMiB() / floor.peakMiB());
   await Promise.all([floor.stop(), podwire.stop()]);
 }
@@ -91,7 +94,7 @@ async function onTheLab() {
   }
 
   const server = await startPodwire([...TLS_FILES, '--lookups', '--kubeconfig', process.env.KUBECONFIG]);
-  const lookups = (result) => server.metric(`podwire_lookups_total\\{kind="ConfigMap",result="${result}"\\}`);
+  const lookups = (result) => countLookups(server, result);
   const configMaps = ['a', 'b', 'c'];
   const isWired = async (pod) => (await create(`${inside}/pods?dryRun=All`, pod)).spec.enableServiceLinks === false;
 

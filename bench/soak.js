@@ -5,17 +5,30 @@ import { join } from 'node:path';
 import { developmentPair } from '../dist/development.js';
 import { stubCluster } from './support/cluster.js';
 import { load, reviewFile } from './support/load.js';
-import { changingConfigMaps, namespaces, rollOut } from './support/lookups.js';
-import { files, MACHINE, scratch, startPodwire, TLS_FILES } from './support/servers.js';
+import { changingConfigMaps, countLookups, namespaces, rollOut } from './support/lookups.js';
+import { MACHINE, scratch, startPodwire } from './support/servers.js';
 
 const MINUTES = Number(process.argv[2] ?? 10);
 const ROUNDS_A_MINUTE = 12;
 
+// Not the pair of the stand-in for the API server, which must stay trusted.
+const certificates = join(scratch, 'serving');
+const files = await developmentPair(certificates);
 const config = join(scratch, 'config.yaml');
 writeFileSync(config, '');
 const flags = await stubCluster({ '/api/v1/namespaces': namespaces(100) }, changingConfigMaps);
 const kubeconfig = flags[flags.indexOf('--kubeconfig') + 1];
-const server = await startPodwire([...TLS_FILES, '--config', config, '--lookups', '--kubeconfig', kubeconfig]);
+const server = await startPodwire([
+  '--tls-cert',
+  files.certFile,
+  '--tls-key',
+  files.keyFile,
+  '--config',
+  config,
+  '--lookups',
+  '--kubeconfig',
+  kubeconfig,
+]);
 
 const rows = [];
 const total = { reviews: 0, reloads: 0 };
@@ -24,7 +37,7 @@ for (let round = 1; round <= MINUTES * ROUNDS_A_MINUTE; round++) {
   writeFileSync(`${config}.new`, `dns: { ndots: ${(round % 4) + 1}, searches: [round-${round}.example] }`);
   renameSync(`${config}.new`, config);
   rmSync(files.certFile);
-  await developmentPair(scratch);
+  await developmentPair(certificates);
 
   const seconds = 60 / ROUNDS_A_MINUTE;
   const [{ requests }] = await Promise.all([
@@ -38,10 +51,12 @@ for (let round = 1; round <= MINUTES * ROUNDS_A_MINUTE; round++) {
     total.reloads++;
   }
   if (round % ROUNDS_A_MINUTE === 0) {
-    const gets = await server.metric('podwire_lookups_total\\{kind="ConfigMap",result="found"\\}');
+    const gets = await countLookups(server, 'found');
     rows.push({ minute: round / ROUNDS_A_MINUTE, ...total, gets, 'resident MiB': Math.round(server.residentMiB()) });
   }
 }
+const unread = await countLookups(server);
 await server.stop();
 console.log(MACHINE);
 console.table(rows);
+if (unread > 0) throw new Error(`${unread} look-ups failed`);

@@ -5,10 +5,10 @@ import https from 'node:https';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reviewFile } from './load.js';
-import { files } from './servers.js';
 
 const small = JSON.parse(readFileSync(reviewFile('small'), 'utf8'));
-const agent = new https.Agent({ keepAlive: true, ca: readFileSync(files.caFile) });
+// Like wrk, it does not check the certificate of the server that the benchmark itself started.
+const agent = new https.Agent({ keepAlive: true, rejectUnauthorized: false });
 
 /** As JSON, with what Helm and the API server put on a Namespace. The first is the one that the reviews name. */
 export const namespaces = (count) =>
@@ -58,15 +58,19 @@ export function podUsing(configMaps, controller) {
 
 export const reviewOf = (object) => JSON.stringify({ ...small, request: { ...small.request, object } });
 
-/** Gives the time that a review took. Throws unless it gets a patch and no warning, as when all was read. */
+/** Gives the time that a review took. Throws unless it gets a patch. */
 export async function timeReview({ url }, body) {
   const began = performance.now();
   const options = { method: 'POST', agent, headers: { 'content-type': 'application/json' } };
   const [answer] = await once(https.request(`${url}/mutate`, options).end(body), 'response');
   const { response } = await json(answer);
-  if (!response?.patch || response.warnings) throw new Error(`unexpected answer: ${JSON.stringify(response)}`);
+  if (!response?.patch) throw new Error(`unexpected answer: ${JSON.stringify(response)}`);
   return performance.now() - began;
 }
+
+/** The ConfigMap look-ups so far with one of these results; by default, those that left it unread. */
+export const countLookups = (server, results = 'missing|forbidden|timeout|too-large|throttled|failed') =>
+  server.metric(`podwire_lookups_total\\{kind="ConfigMap",result="(?:${results})"\\}`);
 
 let changes = 0;
 
