@@ -1,6 +1,7 @@
 // The kinds that `--lookups` reads, and what is kept of each. Secrets are never among them.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { path } from '../kube/client.ts';
 import { aMode } from '../mutation/annotations/readers.ts';
 import { type ScannedData, scanDataInSteps } from '../mutation/guards/scan-data.ts';
@@ -16,15 +17,17 @@ type KubeObject = { metadata: Metadata };
 /** Two bytes a character, at worst. */
 const jsonBytes = (summary: unknown): number => 2 * JSON.stringify(summary).length;
 
+/** Scans take turns: however many are under way, other reviews wait for one step at most. */
+const oneAtATime = pLimit(1);
+
 export const CONFIG_MAPS: Resource<KubeObject, ScannedData> = {
   kind: 'ConfigMap',
   path: (name, namespace) => path`/api/v1/namespaces/${namespace}/configmaps/${name}`,
-  /** Other reviews are answered between the steps. */
   async summarize(object) {
     const scan = scanDataInSteps(object, 'ConfigMap');
     for (let step = scan.next(); ; step = scan.next()) {
       if (step.done) return step.value;
-      await nextTurn();
+      await oneAtATime(nextTurn);
     }
   },
   bytesOf: ({ bytes }) => bytes,

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CONFIG_MAPS } from '../../src/admission/resources.ts';
+import { scanDataInSteps } from '../../src/mutation/guards/scan-data.ts';
 import { webhookInCluster } from '../support/lookups.ts';
 import { podWith } from '../support/mutation.ts';
 
@@ -112,15 +113,21 @@ describe('ConfigMaps', () => {
     expect((await review('/check', deploymentOf(podOf()))).warnings).toEqual([expect.stringContaining('settings')]);
   });
 
-  test('other work runs while a large one is scanned', async () => {
+  test('other work runs after each step of a scan, also when several are under way', async () => {
+    const large = { metadata: {}, data: { text: 'db.data.svc '.repeat(20_000) } };
+    const steps = [...scanDataInSteps(large, 'ConfigMap')].length;
     let turns = 0;
-    const takeTurn = () => (next = setImmediate(() => (turns++, takeTurn())));
     let next;
-    takeTurn();
-    const lookup = await CONFIG_MAPS.summarize({ metadata: {}, data: { text: 'db.data.svc '.repeat(87_000) } });
+    function countTurn() {
+      turns++;
+      next = setImmediate(countTurn);
+    }
+    countTurn();
+    const lookups = await Promise.all([large, large, large].map(async (object) => CONFIG_MAPS.summarize(object)));
     clearImmediate(next);
-    expect(lookup).toHaveProperty('value');
-    expect(turns).toBeGreaterThan(5);
+    expect(lookups).toMatchObject([{ value: {} }, { value: {} }, { value: {} }]);
+    expect(steps).toBeGreaterThan(5);
+    expect(turns).toBeGreaterThanOrEqual(3 * steps);
   });
 });
 

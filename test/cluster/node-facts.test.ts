@@ -137,11 +137,13 @@ test('with podwire stopped, a pod that already exists is still scheduled', async
   await expect.poll(async () => (await api.get(`${path}/gated`)).status.phase).toBe('Succeeded');
 });
 
-test('by default there is no /bind and no right to read Nodes, and a pod that asks is told what to do', async () => {
+test('by default there is no /bind and no right to read Nodes or pods, and a pod that asks is told what to do', async () => {
   await install();
   const { webhooks } = await api.get('/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/podwire');
-  expect(webhooks.map(({ clientConfig }) => clientConfig.service.path)).toEqual(['/mutate', '/mutate']);
-  await expect(kubectl('get', 'nodes', '--as', 'system:serviceaccount:podwire:podwire')).rejects.toThrow('forbidden');
+  expect(new Set(webhooks.map(({ clientConfig }) => clientConfig.service.path))).toEqual(new Set(['/mutate']));
+  for (const what of ['nodes', 'pod/any']) {
+    await expect(kubectl('get', what, '--as', 'system:serviceaccount:podwire:podwire')).rejects.toThrow('forbidden');
+  }
   expect(
     await warningsFor(shop, pod('true', { metadata: { annotations: { 'podwire.io/env': '+NODE_ZONE' } } })),
   ).toEqual([expect.stringContaining('nodeFacts.enabled: true')]);
