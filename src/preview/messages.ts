@@ -11,6 +11,7 @@ import type { Warning } from '../pod/warnings.ts';
 import { WORKLOADS } from '../pod/workloads.ts';
 import type { Manifest, PreviewedDocument, PreviewSettings } from './manifests.ts';
 import { withAdvice } from './objects.ts';
+import { SURROUNDING_KINDS } from './surroundings.ts';
 
 export interface Messages {
   lines: string[];
@@ -21,6 +22,8 @@ export interface Messages {
 }
 
 const OBSERVING = 'changes are withheld under mode: observe; --explain lists them';
+
+const KNOWN_KINDS = [...WORKLOADS, ...SURROUNDING_KINDS.map((kind) => ({ apiVersion: 'v1', kind }))];
 
 const titleOf = ({ object, name }: Manifest): string => `${clip(String(object.kind), 63)}/${clip(name ?? '', 253)}`;
 
@@ -45,8 +48,9 @@ function reasonForRefusal(manifest: Manifest): string | undefined {
   // A custom resource's group has a dot, and its kinds are its own.
   if (/\..*\//.test(String(object.apiVersion))) return undefined;
   const typed = object.kind.normalize('NFKC').toLowerCase().replace(/\W/g, '');
-  const meant = WORKLOADS.find(({ kind }) => kind.toLowerCase() === typed);
-  return meant && `write apiVersion: ${meant.apiVersion} and kind: ${meant.kind}`;
+  const meant = KNOWN_KINDS.find(({ kind }) => kind.toLowerCase() === typed);
+  if (!meant || (meant.kind === object.kind && meant.apiVersion === object.apiVersion)) return undefined;
+  return `write apiVersion: ${meant.apiVersion} and kind: ${meant.kind}`;
 }
 
 function explanation({ workload, notInInput, registered }: Manifest): string[] {

@@ -4,10 +4,10 @@ import { findPod } from '../pod/workloads.ts';
 import { type InputDocument, splitDocuments, type UnparsedDocument } from '../yaml/documents.ts';
 import type { InputFile } from './inputs.ts';
 import { mapObjects } from './objects.ts';
-import type { InputSurroundings } from './surroundings.ts';
+import { type InputSurroundings, SURROUNDING_KINDS } from './surroundings.ts';
 
 /** One of these kinds as a whole value, under any key, since the kind may be an alias. */
-const KIND = /\b(?:ConfigMap|Secret|Namespace|Service)(?:List)?["']?[ \t]*[\r\n,}#]/;
+const KIND = new RegExp(String.raw`\b(?:${SURROUNDING_KINDS.join('|')})(?:List)?["']?[ \t]*[\r\n,}#]`);
 
 /** A key `namespace`, with its value if that is a plain name. */
 const NAMESPACE = /\bnamespace["']?[ \t]*:(?:[ \t]*["']?([a-z\d-]+))?/g;

@@ -7,6 +7,8 @@ import { summarizeNamespace } from '../pod/namespace.ts';
 import { asObject } from '../pod/schema.ts';
 import { type Fields, metadataField } from './objects.ts';
 
+export const SURROUNDING_KINDS = ['ConfigMap', 'Secret', 'Service', 'Namespace'] as const;
+
 export interface InputSurroundings {
   namespaceNames: ReadonlySet<string>;
   /** Takes any object. Of two with the same name the later counts, as after `kubectl apply`. */
@@ -54,15 +56,14 @@ export function inputSurroundings(fallback: string | undefined): InputSurroundin
     Service: store((object) => checked(() => asLinkedService(object))),
     Namespace: store((object) => checked(() => summarizeNamespace(asObject(object).metadata))),
   };
-  const isStored = (kind: unknown): kind is keyof typeof stores => Object.hasOwn(stores, String(kind));
 
   return {
     namespaceNames,
     add(object) {
-      const { apiVersion, kind } = object;
+      const kind = SURROUNDING_KINDS.find((one) => one === object.kind);
       const [name, namespace] = [metadataField(object, 'name'), metadataField(object, 'namespace')];
       if (namespace) namespaceNames.add(namespace);
-      if (apiVersion !== 'v1' || !isStored(kind) || !name) return;
+      if (object.apiVersion !== 'v1' || !kind || !name) return;
       if (kind === 'Namespace') namespaceNames.add(name);
       stores[kind].add(name, kind === 'Namespace' ? undefined : (namespace ?? fallback), object);
     },

@@ -104,6 +104,12 @@ describe('a ConfigMap', () => {
     expect({ start: text.slice(0, malformed.length), messages }).toEqual({ start: malformed, messages: [] });
   });
 
+  test.each([{ kind: 'configmap' }, { apiVersion: 'apps/v1' }])('with %j is not read, and is warned of', (fields) => {
+    expect(run(stream(READER, { ...configMap(), ...fields })).messages).toEqual([
+      expect.stringContaining('write apiVersion: v1 and kind: ConfigMap'),
+    ]);
+  });
+
   test('is scanned only when a pod uses it, and then once', () => {
     let scans = 0;
     const surroundings = inputSurroundings('shop');
