@@ -35,6 +35,7 @@ function store<T>(read: (object: Fields) => Lookup<T>) {
       const all: ByNamespace = byName.get(name) ?? new Map();
       byName.set(name, all.set(namespace, { object }));
     },
+    isEmpty: (): boolean => byName.size === 0,
     in: (namespace: string | undefined): Lookups<T> => ({
       get(name) {
         const all = byName.get(name);
@@ -71,7 +72,8 @@ export function inputSurroundings(fallback: string | undefined): InputSurroundin
       namespaceNames,
       namespace: namespace === undefined ? undefined : stores.Namespace.in(undefined).get(namespace),
       configMaps: stores.ConfigMap.in(namespace),
-      secrets: stores.Secret.in(namespace),
+      // Looking for risks runs every rule a second time.
+      secrets: stores.Secret.isEmpty() ? undefined : stores.Secret.in(namespace),
       services: stores.Service.in(namespace),
     }),
   };
