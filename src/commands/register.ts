@@ -10,12 +10,12 @@ import { type Election, elect } from '../kube/lease.ts';
 import { isNamespaceName, readList } from '../pod/values.ts';
 import { registerMetrics } from '../registrar/metrics.ts';
 import { countPlans, describePlans } from '../registrar/plan/describe.ts';
-import { preparePass, type Registrar, startRegistrar } from '../registrar/registrar.ts';
+import { type Pass, prepareClear, preparePass, type Registrar, startRegistrar } from '../registrar/registrar.ts';
 import { dnsLookup } from '../registrar/source/hostnames.ts';
 import { readTarget, type Target } from '../registrar/target.ts';
 import { listen } from '../server/listen.ts';
 import { createOpsServer } from '../server/ops.ts';
-import { createLog, type Log } from '../telemetry/log.ts';
+import { createLog, exitAfterFlush, type Log } from '../telemetry/log.ts';
 import { createMetrics } from '../telemetry/metrics.ts';
 import { readConfig, watchConfig } from './configuration.ts';
 import { printLines } from './output.ts';
@@ -30,13 +30,13 @@ export interface RegisterFlags extends ClusterFlags {
   excludeNamespaces?: string;
   fromEnv?: boolean;
   once?: boolean;
+  clear?: boolean;
   dryRun?: boolean;
 }
 
 interface Setup {
   flags: RegisterFlags;
   target: Target;
-  client: KubeClient;
   log: Log;
   /** Aborted by SIGTERM or SIGINT. */
   stopping: AbortSignal;
@@ -48,42 +48,53 @@ const printErrors = (lines: string[]): Promise<void> =>
     lines.map((line) => `podwire: ${printable(line)}`),
   );
 
-async function clusterName({ flags, client, stopping }: Setup): Promise<string> {
+async function clusterName({ flags, stopping }: Setup, client: KubeClient): Promise<string> {
   if (flags.clusterName) return flags.clusterName;
   const path = '/api/v1/namespaces/kube-system';
   return (await client.get<{ metadata: { uid: string } }>(path, { signal: stopping })).metadata.uid;
 }
 
-/** What one run of the registrar needs, all of which ends with `signal`. */
-function registrarOptions({ flags, target, client, log }: Setup, cluster: string, signal: AbortSignal) {
+function openRegistry({ target, log }: Setup, cluster: string, signal: AbortSignal) {
   // Every call under way listens to it.
   setMaxListeners(0, signal);
-  const registry = target.open({ cluster, log, signal });
-  const scope = { nodeName: target.nodeName, fromEnv: flags.fromEnv ?? false };
-  const excluded = readList(flags.excludeNamespaces ?? '');
-  return { ...scope, excluded, client, registry, cluster, lookup: dnsLookup(signal), log, signal };
+  return { registry: target.open({ cluster, log, signal }), cluster, log, signal };
 }
 
-/** `--once` and `--dry-run`. Neither takes the Lease. */
+/** What one run of the registrar needs, all of which ends with `signal`. */
+function registrarOptions(setup: Setup, client: KubeClient, cluster: string, signal: AbortSignal) {
+  const { flags, target } = setup;
+  const scope = { nodeName: target.nodeName, fromEnv: flags.fromEnv ?? false };
+  const excluded = readList(flags.excludeNamespaces ?? '');
+  return { ...openRegistry(setup, cluster, signal), ...scope, excluded, client, lookup: dnsLookup(signal) };
+}
+
+async function prepare(setup: Setup): Promise<Pass> {
+  const { flags, stopping } = setup;
+  if (flags.clear) {
+    const cluster = flags.clusterName || (await clusterName(setup, await connect(flags)));
+    return prepareClear(openRegistry(setup, cluster, stopping));
+  }
+  const client = await connect(flags);
+  const config = readConfig(flags.config);
+  const cluster = await clusterName(setup, client);
+  return preparePass({ ...registrarOptions(setup, client, cluster, stopping), config: () => config });
+}
+
+/** `--once`, `--clear` and `--dry-run`. None takes the Lease. */
 async function runOnce(setup: Setup): Promise<number> {
-  const config = readConfig(setup.flags.config);
   try {
-    const pass = await preparePass({
-      ...registrarOptions(setup, await clusterName(setup), setup.stopping),
-      config: () => config,
-    });
+    const pass = await prepare(setup);
     const counts = countPlans(pass.plans);
     if (setup.flags.dryRun) {
       const { changes, notes } = describePlans(pass.plans);
       await printLines(process.stdout, changes);
-      await printErrors([...notes, counts]);
+      await printErrors([...notes, ...pass.warnings, counts]);
     } else {
-      // A wrong name, or a token that may not read, shows only as nothing found.
       setup.log.info(`found ${pass.found} of this cluster's entries; ${counts}`);
-      const failure = await pass.apply();
-      if (failure) throw new Error(failure);
+      await printErrors(pass.warnings);
+      await pass.apply();
     }
-    if (!pass.resolved) throw new Error('a host name could not be looked up; its entries are left as they are');
+    if (pass.failure) throw new Error(pass.failure);
     return 0;
   } catch (error) {
     if (error instanceof InputError) throw error;
@@ -92,11 +103,11 @@ async function runOnce(setup: Setup): Promise<number> {
   }
 }
 
-/** Nothing if the process is stopped first. */
-async function waitForClusterName(setup: Setup): Promise<string | undefined> {
+/** Undefined if the process is stopped first. */
+async function waitForClusterName(setup: Setup, client: KubeClient): Promise<string | undefined> {
   for (let failures = 1; !setup.stopping.aborted; failures++) {
     try {
-      return await clusterName(setup);
+      return await clusterName(setup, client);
     } catch (error) {
       const hint = hasStatus(error, 403) ? '; allow it, or give --cluster-name' : '';
       setup.log.error({ error: messageOf(error) }, `cannot read the UID of the namespace kube-system${hint}`);
@@ -108,7 +119,8 @@ async function waitForClusterName(setup: Setup): Promise<string | undefined> {
 
 /** Writes for as long as it may: all the time on a node, and otherwise while it holds the Lease. */
 async function runContinuously(setup: Setup): Promise<number> {
-  const { flags, target, client, log, stopping } = setup;
+  const { flags, target, log, stopping } = setup;
+  const client = await connect(flags);
   let registrar: Registrar | undefined;
   let election: Election | undefined;
 
@@ -127,14 +139,14 @@ async function runContinuously(setup: Setup): Promise<number> {
   function serveTerm(cluster: string, term: AbortSignal): void {
     log.info({ cluster }, 'registering');
     registrar = startRegistrar({
-      ...registrarOptions(setup, cluster, term),
+      ...registrarOptions(setup, client, cluster, term),
       config: config.current,
       metrics: counters,
     });
     term.addEventListener('abort', () => (registrar = undefined));
   }
 
-  const cluster = await waitForClusterName(setup);
+  const cluster = await waitForClusterName(setup, client);
   if (cluster !== undefined && target.nodeName) serveTerm(cluster, stopping);
   else if (cluster !== undefined) {
     const lease = { name: `podwire-register-${target.scheme}`, identity: `${hostname()}_${randomUUID()}` };
@@ -154,19 +166,22 @@ function checkNames({ clusterName, excludeNamespaces = '' }: RegisterFlags): voi
   if (clusterName && !/^[a-z0-9][a-z0-9._-]{0,62}$/.test(clusterName)) {
     throw new InputError(`--cluster-name: ${quote(clusterName)} is not 1 to 63 lower-case letters, digits, ., _ or -`);
   }
-  const bad = readList(excludeNamespaces).find((name) => !isNamespaceName(name));
-  if (bad) throw new InputError(`--exclude-namespaces: ${quote(bad)} is no namespace's name`);
+  const bad = readList(excludeNamespaces).find((name) => !isNamespaceName(name.replaceAll('*', 'x')));
+  if (bad)
+    throw new InputError(
+      `--exclude-namespaces: ${quote(bad)} is not a namespace's name, or a pattern such as cattle-*`,
+    );
 }
 
 export async function run(url: string, flags: RegisterFlags): Promise<number> {
   checkNames(flags);
-  const target = await readTarget(url, flags.nodeName);
-  const client = await connect(flags);
-  const single = flags.once || flags.dryRun;
+  const target = await readTarget(url, flags.nodeName, flags.clear);
+  const single = flags.once || flags.clear || flags.dryRun;
   const log = createLog(flags.logLevel, single ? 'stderr' : 'stdout');
 
   const stop = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
-  const setup = { flags, target, client, log, stopping: stop.signal };
-  return (single ? runOnce(setup) : runContinuously(setup)).finally(() => stop.abort());
+  const setup = { flags, target, log, stopping: stop.signal };
+  const status = await (single ? runOnce(setup) : runContinuously(setup)).finally(() => stop.abort());
+  return exitAfterFlush(log, status);
 }

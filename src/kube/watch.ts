@@ -15,6 +15,11 @@ export interface WatchOptions<Item, Kept> {
   keep: (object: Item) => Kept | undefined;
   /** Called once `items` holds the change, and only when what is kept differs. */
   onChange?: (key: string, value: Kept | undefined) => void;
+  /**
+   * Lists come from the API server's cache, unpaged, and not from etcd. The first may be out of date until the watch
+   * has caught up. A later one is never older than what has been seen.
+   */
+  fromCache?: boolean;
   log: Log;
   timing?: Partial<typeof TIMING>;
 }
@@ -63,6 +68,8 @@ class ResourceWatch<Item, Kept> implements Watch<Kept> {
   readonly #stopped = new AbortController();
   /** Where a watch resumes; nothing when a list is due. */
   #version: string | undefined;
+  /** How old a list from the cache may be: `0` for any age. Undefined sends the next list to etcd. */
+  #notOlderThan: string | undefined = '0';
   #lastError: string | undefined;
 
   constructor(client: KubeClient, options: WatchOptions<Item, Kept>) {
@@ -103,7 +110,12 @@ class ResourceWatch<Item, Kept> implements Watch<Kept> {
     const { log, path } = this.#options;
     this.healthy = false;
     // After a lost connection or a busy server the watch resumes. Anything else may mean that its version is gone.
-    if (!hasStatus(error, 0, 429, 503)) this.#version = undefined;
+    if (!hasStatus(error, 0, 429, 503)) {
+      // A cache that has not reached the version answers 504, and after a restore of etcd it never will.
+      const listFailed = this.#version === undefined && hasStatus(error, 410, 504);
+      this.#notOlderThan = listFailed ? undefined : (this.#version ?? this.#notOlderThan);
+      this.#version = undefined;
+    }
     const reason = messageOf(error);
     const routine = hasStatus(error, 410) || reason === this.#lastError;
     log[routine ? 'debug' : 'warn']({ path, error: reason }, 'the watch is interrupted; trying again');
@@ -112,11 +124,14 @@ class ResourceWatch<Item, Kept> implements Watch<Kept> {
 
   /** Changes nothing until the last page is in. */
   async #list(): Promise<void> {
-    const { path, query } = this.#options;
+    const { path, fromCache } = this.#options;
     const { signal } = this.#stopped;
+    const resourceVersion = fromCache ? this.#notOlderThan : undefined;
+    const cached = resourceVersion && { limit: undefined, resourceVersion, resourceVersionMatch: 'NotOlderThan' };
+    const query = { limit: 100, ...this.#options.query, ...cached };
     const listed = new Map<string, Kept>();
     let version: string | undefined;
-    for await (const page of this.#client.pages<Item & Named>(path, { query: { limit: 100, ...query }, signal })) {
+    for await (const page of this.#client.pages<Item & Named>(path, { query, signal })) {
       version = page.metadata.resourceVersion;
       for (const object of page.items) {
         const kept = this.#keep(object);

@@ -1,8 +1,8 @@
 // Which container gets which `SERVICE_*` variable. The webhook writes them there, and the registrar reads them so.
 import { containersOf, keepsRunning, type PodContainer } from '../pod/containers.ts';
-import { escapeDollars } from '../pod/env.ts';
 import type { Pod } from '../pod/schema.ts';
-import { type Settings } from './settings.ts';
+import { environmentOf, type VariablesOf } from '../service/environment.ts';
+import type { Settings } from './settings.ts';
 
 type Variables = ReadonlyMap<string, string>;
 
@@ -17,10 +17,14 @@ export function namedContainer(pod: Pod, { service, containers }: Settings): Pod
   return service.container === undefined ? undefined : (containers.find(isNamed) ?? containersOf(pod).find(isNamed));
 }
 
-export function placeVariables(pod: Pod, settings: Settings): Map<PodContainer, Map<string, string>> {
+export function placeVariables(
+  pod: Pod,
+  settings: Settings,
+  variablesOf = environmentOf(pod),
+): Map<PodContainer, Map<string, string>> {
   const { variables } = settings.service;
   const candidates = settings.containers.filter(keepsRunning);
-  const held = new Map(candidates.map((one) => [one, heldBy(one, variables)]));
+  const held = new Map(candidates.map((one) => [one, heldBy(variablesOf(one.container), variables)]));
   const owners = portOwners(held);
   const ownerOf = (name: string): PodContainer | undefined => owners.get(portOf(name));
 
@@ -35,7 +39,7 @@ export function placeVariables(pod: Pod, settings: Settings): Map<PodContainer, 
     candidates.find((one) => portHolders.has(one)) ??
     candidates.find(({ container }) => container.name === defaultName) ??
     // A first pass left the author's own value in one of them, and another webhook has put a sidecar in front since.
-    candidates.find((one) => othersHeldBy(one) > 0 && definesAll(one, others)) ??
+    candidates.find((one) => othersHeldBy(one) > 0 && definesAll(variablesOf(one.container), others)) ??
     candidates.find(({ init }) => !init);
 
   const placed = new Map<PodContainer, Map<string, string>>();
@@ -46,20 +50,14 @@ export function placeVariables(pod: Pod, settings: Settings): Map<PodContainer, 
   return placed;
 }
 
-function definesAll({ container }: PodContainer, names: string[]): boolean {
-  const own = new Set(container.env?.map(({ name }) => name));
-  return names.every((name) => own.has(name));
+function definesAll(own: ReturnType<VariablesOf>, names: string[]): boolean {
+  const defined = new Set(own.map(([name]) => name));
+  return names.every((name) => defined.has(name));
 }
 
 /** The names of the variables that a container already has, with the same text. */
-function heldBy({ container }: PodContainer, variables: Variables): string[] {
-  const own = new Map(
-    container.env?.map(({ name, value, valueFrom }) => [name, valueFrom ? undefined : (value ?? '')]),
-  );
-  return [...own]
-    .filter(([name, value]) => variables.has(name) && value === escapeDollars(variables.get(name) ?? ''))
-    .map(([name]) => name);
-}
+const heldBy = (own: ReturnType<VariablesOf>, variables: Variables): string[] =>
+  own.filter(([name, text]) => text !== undefined && text === variables.get(name)).map(([name]) => name);
 
 /**
  * For each port, the first container that declares it. One that already holds a key for the port comes before that,

@@ -17,6 +17,8 @@ export const ANNOTATIONS = {
   dnsOptions: 'podwire.io/dns-options',
   qualifyNames: 'podwire.io/qualify-names',
   serviceContainer: 'podwire.io/service-container',
+  registerAddress: 'podwire.io/register-address',
+  weight: 'podwire.io/weight',
 } as const;
 
 /** Those that a Namespace takes, as defaults for its pods. */

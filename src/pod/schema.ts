@@ -46,7 +46,9 @@ const container = z.object({
   args: list(text),
   env: list(envVar),
   envFrom: list(z.object({ prefix: text, configMapRef: objectRef, secretRef: objectRef })),
-  ports: list(z.object({ containerPort: z.nullish(z.number()), hostPort: z.nullish(z.number()), protocol: text })),
+  ports: list(
+    z.object({ containerPort: z.nullish(z.number()), hostPort: z.nullish(z.number()), hostIP: text, protocol: text }),
+  ),
   resources: object({ limits: map(z.unknown()), requests: map(z.unknown()) }),
   volumeMounts: list(z.object({ name: text, subPath: text, subPathExpr: text })),
   /** `Always` makes an init container a native sidecar. */

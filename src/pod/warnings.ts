@@ -73,6 +73,8 @@ const MESSAGES = {
   'not-for-namespace': (key: string, advice: string) => `${clip(key, 60)} has no effect on a Namespace; ${advice}`,
   'observe-not-lifted': () => 'podwire.io/mode: apply has no effect: no annotation lifts mode: observe',
   'service-key-unusable': (key: string, why: string) => `${clip(key, 52)} is left out: ${why}`,
+  'service-invalid': (problem: string) => problem,
+  'service-name-not-allowed': (problem: string) => problem,
   'probe-uses-variable': (name: string, container: string) =>
     `podwire leaves ${clip(name, 20)} out of ${quote(container, 20)}: an exec probe names it, and would get nothing`,
   'too-many-containers': () => 'podwire adds no variables: with so many containers the pod could not be stored',

@@ -1,7 +1,8 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
+import { maxEntries } from './capacity.ts';
 
-/** Nothing while the process is not the writer. */
-type Counts = () => { current: number; pending: number } | undefined;
+/** Undefined while the process is not the writer. */
+type Counts = () => { current: number; pending: number; leftovers: number } | undefined;
 
 /** Every label has a few fixed values, so nothing in a cluster can grow these. */
 export function registerMetrics(registry: Registry, counts: Counts) {
@@ -22,9 +23,11 @@ export function registerMetrics(registry: Registry, counts: Counts) {
   gauge('entries', "This cluster's entries in the registry.", () => counts()?.current ?? 0);
   gauge(
     'pending_objects',
-    'Pods and Services whose entries are not known to be in step.',
+    'Pods and Services whose entries are not known to be in sync.',
     () => counts()?.pending ?? 0,
   );
+  gauge('leftover_entries', "This cluster's entries that another mode left in Consul.", () => counts()?.leftovers ?? 0);
+  gauge('max_entries', 'About how many entries fit in the heap.', maxEntries);
   return {
     calls: counter('operations', 'Lists of the registry, and puts and removals of entries.', ['action', 'result']),
     problems: counter('problems', 'Problems reported as Events.', ['reason']),

@@ -2,8 +2,7 @@
 import { createHash } from 'node:crypto';
 import { type Entry, type Instance, nameOf } from './registry.ts';
 
-/** Keys that start with this are podwire's. An author's metadata never has one. */
-export const OWNERSHIP_PREFIX = 'podwire-';
+export const SOURCE_KEY = 'podwire-source';
 
 const FORMAT = '1';
 
@@ -23,7 +22,7 @@ export const isOwn = (cluster: string, stored: Readonly<Partial<StoredMetadata>>
 export function ownershipMetadata(cluster: string, { source, resolved }: Entry): StoredMetadata {
   return {
     ...ownerMetadata(cluster),
-    'podwire-source': nameOf(source),
+    [SOURCE_KEY]: nameOf(source),
     'podwire-uid': source.uid,
     ...(resolved && { 'podwire-hostname': resolved.hostname, 'podwire-first-seen': resolved.firstSeen }),
   };

@@ -1,73 +1,78 @@
-import { retryDelay } from '../base/backoff.ts';
-/** How work on one source ended: in step, with a write of its own refused, or with the whole registry failing. */
-export type SyncResult = 'unchanged' | 'written' | 'refused' | 'unavailable';
+import { Retries, type RetryOptions } from './retries.ts';
 
-/** Half a second, doubling up to `mostMs`. The spread keeps a DaemonSet's pods from all coming back together. */
+/** `refused` concerns one source's own entry. `failed` may mean that the whole registry is failing. */
+export type SyncResult = 'unchanged' | 'written' | 'refused' | 'failed';
 
-/** After this many failures in a row, `settled` stops waiting. */
-const PATIENCE = { refused: 3, unavailable: 5 };
+export const MAX_RETRY_MS = { refused: 60_000, failed: 15_000 };
 
-interface Retry {
-  failures: number;
-  timer: NodeJS.Timeout | undefined;
+/** After this many failures in a row, `drained` stops waiting. */
+const MAX_FAILURES = { refused: 3, failed: 5 };
+
+const REGISTRY = 'registry';
+
+export interface QueueOptions extends RetryOptions {
+  concurrency: number;
+  work: (uid: string) => Promise<SyncResult>;
+  /** Whether something other than a write shows that the registry is down. */
+  isRegistryDown: () => boolean;
 }
 
-/** The sources that need a look. Each is worked on once at a time, and again if it changed meanwhile. */
+/** The sources that have something to write. Each is worked on once at a time, and again if it changed meanwhile. */
 export class WorkQueue {
-  readonly #concurrency: number;
-  readonly #work: (uid: string) => Promise<SyncResult>;
-  readonly #signal: AbortSignal;
+  readonly #options: QueueOptions;
   /** What changed in the cluster goes before what is only being checked again. */
-  readonly #urgent = new Set<string>();
-  readonly #routine = new Set<string>();
+  readonly #changed = new Set<string>();
+  readonly #rechecks = new Set<string>();
   readonly #busy = new Set<string>();
-  readonly #retries = new Map<string, Retry>();
-  readonly #outage: Retry = { failures: 0, timer: undefined };
+  /** The sources whose last result was `failed`. */
+  readonly #failed = new Set<string>();
+  readonly #retries: Retries;
+  readonly #pause: Retries;
   #scheduled = false;
   #onTurn: (() => void) | undefined;
 
-  constructor(concurrency: number, work: (uid: string) => Promise<SyncResult>, signal: AbortSignal) {
-    this.#concurrency = concurrency;
-    this.#work = work;
-    this.#signal = signal;
-    signal.addEventListener('abort', () => {
-      for (const { timer } of [this.#outage, ...this.#retries.values()]) clearTimeout(timer);
-    });
+  constructor(options: QueueOptions) {
+    this.#options = options;
+    this.#retries = new Retries(options);
+    this.#pause = new Retries(options);
   }
 
-  /** How many sources are not known to be in step. */
-  get size(): number {
-    return new Set([...this.#urgent, ...this.#routine, ...this.#busy, ...this.#retries.keys()]).size;
+  /** The sources that are not known to be in sync. One may come twice. */
+  pending(): string[] {
+    return [...this.#changed, ...this.#rechecks, ...this.#busy, ...this.#retries.ids()];
   }
 
-  get paused(): boolean {
-    return this.#outage.timer !== undefined;
+  get hasFailures(): boolean {
+    return this.#failed.size > 0;
   }
 
   changed(uid: string): void {
-    this.#routine.delete(uid);
-    this.#urgent.add(uid);
+    this.#rechecks.delete(uid);
+    this.#changed.add(uid);
     this.#schedule();
   }
 
   /** Like `changed`, but behind the others, and not before the source's back-off is over. */
   recheck(uid: string): void {
-    if (this.#urgent.has(uid) || this.#retries.get(uid)?.timer) return;
-    this.#routine.add(uid);
+    if (this.#changed.has(uid) || this.#retries.isWaiting(uid)) return;
+    this.#rechecks.add(uid);
     this.#schedule();
   }
 
-  /** Waits until there is nothing left to try. True if every source is in step. */
-  settled(): Promise<boolean> {
+  /** Waits until there is nothing left to try. True if every source is in sync. */
+  drained(): Promise<boolean> {
+    const { signal } = this.#options;
+    const isHopeless = (uid: string): boolean =>
+      this.#retries.failures(uid) >= MAX_FAILURES[this.#failed.has(uid) ? 'failed' : 'refused'];
     return new Promise((resolve) => {
       this.#onTurn = () => {
         if (this.#busy.size > 0) return;
-        if (this.#signal.aborted || this.#outage.failures >= PATIENCE.unavailable) return resolve(false);
-        if (this.#urgent.size + this.#routine.size > 0) return;
-        const retries = [...this.#retries.values()];
-        if (retries.every(({ failures }) => failures >= PATIENCE.refused)) resolve(retries.length === 0);
+        if (signal.aborted || this.#pause.failures(REGISTRY) >= MAX_FAILURES.failed) return resolve(false);
+        if (this.#changed.size + this.#rechecks.size > 0) return;
+        const failing = this.#retries.ids();
+        if (failing.every(isHopeless)) resolve(failing.length === 0);
       };
-      this.#signal.addEventListener('abort', () => this.#schedule());
+      signal.addEventListener('abort', () => this.#schedule());
       this.#schedule();
     });
   }
@@ -83,44 +88,35 @@ export class WorkQueue {
   }
 
   #startWork(): void {
-    if (this.#signal.aborted || this.paused) return;
-    for (const waiting of [this.#urgent, this.#routine]) {
+    const { signal, concurrency, work } = this.#options;
+    if (signal.aborted || this.#pause.isWaiting(REGISTRY)) return;
+    for (const waiting of [this.#changed, this.#rechecks]) {
       for (const uid of waiting) {
-        if (this.#busy.size >= this.#concurrency) return;
+        if (this.#busy.size >= concurrency) return;
         if (this.#busy.has(uid)) continue;
         waiting.delete(uid);
         this.#busy.add(uid);
-        void this.#work(uid).then((result) => this.#finish(uid, result));
+        void work(uid).then((result) => this.#finish(uid, result));
       }
     }
   }
 
   #finish(uid: string, result: SyncResult): void {
     this.#busy.delete(uid);
-    const earlier = this.#retries.get(uid);
-    clearTimeout(earlier?.timer);
-    this.#retries.delete(uid);
+    const failedBefore = this.#failed.delete(uid);
+    if (result === 'refused' || result === 'failed') {
+      this.#retries.failed(uid, MAX_RETRY_MS[result], () => this.recheck(uid));
+    } else this.#retries.forget(uid);
 
-    if (result === 'refused') {
-      const retry = { failures: earlier?.failures ?? 0, timer: undefined };
-      this.#retries.set(uid, retry);
-      this.#backOff(retry, 60_000, () => this.recheck(uid));
-    } else if (result === 'unavailable') {
-      // To the back, so that one source which always meets this cannot keep the others from their turn.
-      this.recheck(uid);
-      if (!this.paused) this.#backOff(this.#outage, 15_000, () => this.#schedule());
-    } else if (result === 'written') this.#outage.failures = 0;
+    if (result === 'written') this.#pause.forget(REGISTRY);
+    if (result === 'failed') {
+      this.#failed.add(uid);
+      // A source that keeps failing says nothing new about the registry, and must not hold up the others.
+      const suspectsOutage = !failedBefore || this.#options.isRegistryDown();
+      if (suspectsOutage && !this.#pause.isWaiting(REGISTRY)) {
+        this.#pause.failed(REGISTRY, MAX_RETRY_MS.failed, () => this.#schedule());
+      }
+    }
     this.#schedule();
-  }
-
-  #backOff(retry: Retry, mostMs: number, then: () => void): void {
-    if (this.#signal.aborted) return;
-    retry.timer = setTimeout(
-      () => {
-        retry.timer = undefined;
-        then();
-      },
-      retryDelay(++retry.failures, mostMs),
-    );
   }
 }

@@ -1,215 +1,228 @@
-// Keeps one registry in step with what is desired, a source at a time.
-
-import { retryDelay } from '../base/backoff.ts';
+// Keeps one registry in sync with the desired entries. A change of health is written as soon as it is planned, with a
+// back-off of its own, so that no backlog and no other entry's failure delays it. Other changes go through the queue.
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../telemetry/log.ts';
-import { applyChanges, type Write } from './plan/apply.ts';
-import { type Changes, calculateChanges, toInstances } from './plan/changes.ts';
+import { applyChanges } from './plan/apply.ts';
+import { type Changes, isEmpty, splitChanges } from './plan/changes.ts';
 import { CurrentState } from './plan/current.ts';
-import { type SyncResult, WorkQueue } from './queue.ts';
-import { type Entry, EntryError, type Instance, type Problem, type Registry, type SourceObject } from './registry.ts';
+import { type Plan, planFor } from './plan/plan.ts';
+import { MAX_RETRY_MS, type SyncResult, WorkQueue } from './queue.ts';
+import type { Instance, Registry, SourceObject } from './registry.ts';
+import { type Observer, Reporter } from './reporter.ts';
+import { Retries, type RetryOptions, repeat } from './retries.ts';
+import type { View } from './source/view.ts';
 
-export interface Desired {
-  source: SourceObject;
-  entries: Entry[];
-  problems: Problem[];
-}
-
-/** A complete view of the cluster: a source that it does not know is gone. */
-export interface View {
-  uids(): Iterable<string>;
-  /** `undecided` leaves what is current as it is, until the view says that the source has changed. */
-  desired(uid: string, current: readonly Instance[]): Desired | 'undecided' | undefined;
-}
-
-export interface Plan<I extends Instance = Instance> {
-  /** Nothing for an object that is gone, or no longer selected. */
-  source: SourceObject | undefined;
-  instances: I[];
-  changes: Changes<I>;
-  problems: Problem[];
-}
-
-export interface Observer {
-  /** Once for each problem of a source. */
-  problem(source: SourceObject, problem: Problem): void;
-  called(action: 'list' | Write['action'], result: 'ok' | 'refused' | 'failed'): void;
-}
-
-export interface ReconcilerOptions<I extends Instance> {
+export interface ReconcilerOptions<I extends Instance> extends RetryOptions {
   registry: Registry<I>;
   view: View;
   observer: Observer;
   log: Log;
-  signal: AbortSignal;
+  /** Called after each list, with the UIDs of the sources that have entries. */
+  onListed?: (uids: Iterable<string>) => void;
 }
 
-/** However large or changeable an object is, it is told of no more than this for one reason. */
-const MAX_PROBLEMS = 10;
+const TICK_MS = 1000;
 
-const UPKEEP_MS = 1000;
+/** Planning takes no more sources than this in one turn of the event loop, which also renews the Lease. */
+const PLANS_PER_TURN = 200;
+
+const BY_SEVERITY: readonly SyncResult[] = ['failed', 'refused', 'written'];
 
 export class Reconciler<I extends Instance = Instance> {
   readonly #options: ReconcilerOptions<I>;
   readonly #state = new CurrentState<I>();
+  readonly #reporter: Reporter;
   readonly #queue: WorkQueue;
+  readonly #healthRetries: Retries;
+  /** The changes of health that are being written, by the same id as their retries. */
+  readonly #healthWrites = new Set<string>();
   readonly #desired = new Map<string, I[]>();
-  readonly #told = new Map<string, Problem[]>();
-  #listed = false;
+  /** The sources to plan, most urgent first. `unblocked` ones were planned during a write that has now ended. */
+  readonly #toPlan = { changed: new Set<string>(), unblocked: new Set<string>(), recheck: new Set<string>() };
+  readonly #plannedDuringWrite = new Set<string>();
+  #planningScheduled = false;
+  #lastList: 'none' | 'ok' | 'failed' = 'none';
   #started = false;
-  #unreadyReason: string | undefined = 'the registry has not been read yet';
 
   constructor(options: ReconcilerOptions<I>) {
     this.#options = options;
-    this.#queue = new WorkQueue(options.registry.concurrency, (uid) => this.#reconcile(uid), options.signal);
+    this.#reporter = new Reporter(options.observer, options.log);
+    this.#healthRetries = new Retries(options);
+    this.#queue = new WorkQueue({
+      ...options,
+      concurrency: options.registry.concurrency,
+      work: (uid) => this.#sync(uid),
+      isRegistryDown: () => this.#lastList === 'failed',
+    });
   }
 
-  /** Why the registry is not being kept in step, if it is not. */
   get unreadyReason(): string | undefined {
-    return this.#unreadyReason;
+    return this.#reporter.unreadyReason;
+  }
+
+  get entries(): number {
+    return this.#state.size;
   }
 
   get counts(): { current: number; pending: number } {
-    return { current: this.#state.size, pending: this.#queue.size };
+    const retrying = this.#healthRetries.ids().map((id) => id.slice(0, id.indexOf(' ')));
+    const toPlan = Object.values(this.#toPlan).flatMap((uids) => [...uids]);
+    return { current: this.#state.size, pending: new Set([...this.#queue.pending(), ...retrying, ...toPlan]).size };
   }
 
-  /** Counts only after `start`: a single pass writes what it has planned, or nothing. */
   changed(uid: string): void {
-    if (this.#listed && this.#started) this.#queue.changed(uid);
+    this.#planSoon('changed', uid);
+  }
+
+  /** Plans every source again, after those that change meanwhile. */
+  recheckAll(): void {
+    for (const uid of this.#uids()) this.#planSoon('recheck', uid);
   }
 
   /** Goes on until the signal is aborted. */
   start(): void {
-    const { registry } = this.#options;
+    const { registry, log, signal } = this.#options;
+    const logAs = (message: string) => (error: unknown) =>
+      signal.aborted || log.error({ error: messageOf(error) }, message);
     this.#started = true;
-    this.#repeat(registry.relistMs, 'cannot read the registry', async () => {
-      await this.list();
-      for (const uid of this.#uids()) this.#queue.recheck(uid);
-    });
-    if (!registry.prune) return;
-    this.#repeat(UPKEEP_MS, "cannot do the registry's prune", async () => {
-      if (this.#listed && !this.#queue.paused) await this.prune();
-    });
+    const relist = (): Promise<void> => this.list().then(() => this.recheckAll());
+    repeat(relist, registry.relistMs, this.#options, logAs('cannot read the registry'));
+    if (registry.prune) repeat(() => this.prune(), TICK_MS, this.#options, logAs('cannot remove an empty service'));
+    if (!registry.heartbeat) return;
+    const timer = setInterval(() => void registry.heartbeat?.(this.#allDesired()), TICK_MS);
+    signal.addEventListener('abort', () => clearInterval(timer));
   }
 
   async list(): Promise<void> {
-    const { registry, observer } = this.#options;
     try {
-      await this.#state.refresh(() => registry.list());
+      await this.#state.refresh(() => this.#options.registry.list());
     } catch (error) {
-      observer.called('list', 'failed');
-      this.#unreadyReason = messageOf(error);
+      if (this.#lastList === 'ok') this.#lastList = 'failed';
+      this.#reporter.listFailed(error);
       throw error;
     }
-    observer.called('list', 'ok');
-    this.#listed = true;
-    if (!this.#queue.paused) this.#unreadyReason = undefined;
+    this.#lastList = 'ok';
+    this.#reporter.listed(this.#queue.hasFailures);
+    this.#options.onListed?.(this.#state.uids());
   }
 
   /** After `list`: every source's changes, with nothing written. */
   plan(): Plan<I>[] {
-    return [...this.#uids()].flatMap((uid) => this.#plan(uid) ?? []);
+    const { view, registry } = this.#options;
+    return [...this.#uids()].flatMap((uid) => planFor(uid, view, this.#state, registry) ?? []);
   }
 
-  /** After `list`: writes every changes, with a few more tries for what fails. True if all is in step. */
-  syncOnce(): Promise<boolean> {
-    for (const uid of this.#uids()) this.#queue.recheck(uid);
-    return this.#queue.settled();
+  /** After `list`, in place of `start`: writes every change, with a few retries. True if all is in sync. */
+  async syncOnce(): Promise<boolean> {
+    for (const uid of this.#uids()) {
+      const plan = this.#state.of(uid).length > 0 ? this.#plan(uid) : 'undecided';
+      const changesHealth = typeof plan === 'object' && !isEmpty(splitChanges(plan.changes).health);
+      this.#queue[changesHealth ? 'changed' : 'recheck'](uid);
+    }
+    const inSync = await this.#queue.drained();
+    await this.#options.registry.heartbeat?.(this.#allDesired());
+    return inSync;
   }
 
   async prune(): Promise<void> {
-    const desired = this.#desired;
-    await this.#options.registry.prune?.({
-      *[Symbol.iterator]() {
-        for (const instances of desired.values()) yield* instances;
-      },
-    });
+    if (this.#lastList !== 'none') await this.#options.registry.prune?.(this.#allDesired());
+  }
+
+  *#allDesired(): Iterable<I> {
+    for (const instances of this.#desired.values()) yield* instances;
   }
 
   #uids(): Set<string> {
     return new Set([...this.#options.view.uids(), ...this.#state.uids()]);
   }
 
-  #plan(uid: string): Plan<I> | undefined {
-    const current = this.#state.of(uid);
-    const desired = this.#options.view.desired(uid, current);
-    if (desired === 'undecided') return undefined;
-    const { instances, problems } = toInstances(desired?.entries ?? [], this.#options.registry, this.#state.foreign);
-    return {
-      source: desired?.source,
-      instances,
-      changes: calculateChanges(instances, current),
-      problems: [...(desired?.problems ?? []), ...problems],
-    };
+  /** Does nothing before `start` and the first list: a single pass writes what it has planned, or nothing. */
+  #planSoon(why: 'changed' | 'unblocked' | 'recheck', uid: string): void {
+    if (!this.#started || this.#lastList === 'none') return;
+    this.#toPlan[why].add(uid);
+    this.#schedulePlanning();
   }
 
-  async #reconcile(uid: string): Promise<SyncResult> {
+  #schedulePlanning(): void {
+    if (this.#planningScheduled) return;
+    this.#planningScheduled = true;
+    setImmediate(() => {
+      this.#planningScheduled = false;
+      if (!this.#options.signal.aborted) this.#planSome();
+    });
+  }
+
+  #planSome(): void {
+    let planned = 0;
+    for (const [why, uids] of Object.entries(this.#toPlan)) {
+      for (const uid of uids) {
+        if (planned++ === PLANS_PER_TURN) return this.#schedulePlanning();
+        uids.delete(uid);
+        this.#dispatch(uid, why === 'changed' ? 'changed' : 'recheck');
+      }
+    }
+  }
+
+  /** Starts a source's changes of health, and queues it if it has other changes. */
+  #dispatch(uid: string, how: 'changed' | 'recheck'): void {
+    // A source with no entries has no health to change, so it is planned only once, in its turn.
+    const isNew = this.#state.of(uid).length === 0 && !this.#state.isWriting(uid);
+    const plan = isNew ? 'new' : this.#plan(uid);
+    if (plan === 'undecided') return;
+    if (typeof plan === 'string' || !isEmpty(this.#startHealthWrites(uid, plan))) this.#queue[how](uid);
+  }
+
+  #plan(uid: string): Plan<I> | 'undecided' | 'error' {
+    const { view, registry, log } = this.#options;
     try {
-      const plan = this.#plan(uid);
-      if (!plan) return 'unchanged';
-      if (plan.instances.length > 0) this.#desired.set(uid, plan.instances);
+      const plan = planFor(uid, view, this.#state, registry);
+      if (!plan) return 'undecided';
+      if (this.#state.isWriting(uid)) this.#plannedDuringWrite.add(uid);
+      if (plan.desired.length > 0) this.#desired.set(uid, plan.desired);
       else this.#desired.delete(uid);
-      if (!plan.source) this.#told.delete(uid);
-      for (const problem of plan.problems) this.#tell(plan.source, problem);
-      return this.#account(plan.source, await applyChanges(plan.changes, this.#options.registry, this.#state));
+      if (!plan.source) this.#reporter.forget(uid);
+      else for (const problem of plan.problems) this.#reporter.problem(plan.source, problem);
+      return plan;
     } catch (error) {
-      // A fault in podwire that one object brings out must not stop the others.
-      this.#options.log.error({ uid, err: error }, 'cannot work out the entries of an object');
-      return 'refused';
+      // A bug that one object triggers must not stop the others.
+      log.error({ uid, err: error }, 'cannot work out the entries of an object');
+      return 'error';
     }
   }
 
-  #account(source: SourceObject | undefined, writes: Write[]): SyncResult {
-    const { observer, log, signal } = this.#options;
-    if (writes.length === 0 || signal.aborted) return 'unchanged';
-    let result: SyncResult = 'written';
-    for (const { action, instance, error } of writes) {
-      const { key, name, address, port, ready } = instance;
-      if (!error) {
-        observer.called(action, 'ok');
-        log.info({ key, name, address, port, ready }, action === 'put' ? 'registered' : 'removed');
-        this.#unreadyReason = undefined;
-      } else if (error instanceof EntryError) {
-        observer.called(action, 'refused');
-        if (source) this.#tell(source, { reason: 'NotRegistered', message: error.message });
-        else log.warn({ key, name, error: error.message }, 'cannot remove an entry');
-        if (result === 'written') result = 'refused';
-      } else {
-        observer.called(action, 'failed');
-        if (this.#unreadyReason !== error.message) log.error({ error: error.message }, 'cannot write to the registry');
-        this.#unreadyReason = error.message;
-        result = 'unavailable';
-      }
-    }
-    return result;
+  async #sync(uid: string): Promise<SyncResult> {
+    const plan = this.#plan(uid);
+    if (typeof plan === 'string') return plan === 'error' ? 'refused' : 'unchanged';
+    return this.#apply(uid, plan.source, this.#started ? this.#startHealthWrites(uid, plan) : plan.changes);
   }
 
-  #tell(source: SourceObject | undefined, problem: Problem): void {
-    if (!source) return;
-    const told = this.#told.get(source.uid) ?? [];
-    const alike = told.filter(({ reason }) => reason === problem.reason);
-    if (alike.length >= MAX_PROBLEMS || alike.some(({ message }) => message === problem.message)) return;
-    this.#told.set(source.uid, [...told, problem]);
-    this.#options.observer.problem(source, problem);
-  }
-
-  /** Runs a job now and then every `everyMs`. After a failure it comes back by a back-off instead. */
-  #repeat(everyMs: number, failure: string, job: () => Promise<void>): void {
-    const { signal, log } = this.#options;
-    let timer: NodeJS.Timeout | undefined;
-    let failures = 0;
-    const run = async (): Promise<void> => {
-      try {
-        await job();
-        failures = 0;
-      } catch (error) {
-        failures++;
-        if (!signal.aborted) log.error({ error: messageOf(error) }, failure);
-      }
-      const delay = failures === 0 ? everyMs : retryDelay(failures, Math.max(everyMs, 15_000));
-      if (!signal.aborted) timer = setTimeout(() => void run(), delay);
+  /** Gives the changes that are left for the queue. */
+  #startHealthWrites(uid: string, { source, changes }: Plan<I>): Changes<I> {
+    const { health, routine } = splitChanges(changes);
+    const start = async ({ key }: I, goal: string, change: Changes<I>): Promise<void> => {
+      const id = `${uid} ${key} ${goal}`;
+      if (this.#healthRetries.isWaiting(id) || this.#state.isWriting(uid, key)) return;
+      this.#healthWrites.add(id);
+      const result = await this.#apply(uid, source, change);
+      this.#healthWrites.delete(id);
+      if (result !== 'failed' && result !== 'refused') return this.#healthRetries.forget(id);
+      this.#healthRetries.failed(id, MAX_RETRY_MS[result], () => {
+        this.#dispatch(uid, 'recheck');
+        if (!this.#healthWrites.has(id)) this.#healthRetries.forget(id);
+      });
     };
-    signal.addEventListener('abort', () => clearTimeout(timer));
-    void run();
+    for (const put of health.puts) void start(put.instance, String(put.instance.ready), { puts: [put], removals: [] });
+    for (const old of health.removals) void start(old, 'removed', { puts: [], removals: [old] });
+    return routine;
+  }
+
+  async #apply(uid: string, source: SourceObject | undefined, changes: Changes<I>): Promise<SyncResult> {
+    const results = new Set<SyncResult>();
+    await applyChanges(changes, this.#options.registry, this.#state, (write) => {
+      if (this.#options.signal.aborted) return;
+      results.add(this.#reporter.wrote(source, write));
+      if (this.#plannedDuringWrite.delete(uid)) this.#planSoon('unblocked', uid);
+    });
+    return BY_SEVERITY.find((result) => results.has(result)) ?? 'unchanged';
   }
 }

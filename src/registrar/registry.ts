@@ -1,7 +1,8 @@
-// What the reconciler and a registry's adapter know of each other. test/registrar/contract.ts holds adapters to it.
+// The interface between the reconciler and a registry's adapter. test/registrar/contract.ts tests each adapter by it.
 
 import type { Protocol } from '../service/grammar.ts';
 import type { HealthCheck } from '../service/health-check.ts';
+import type { ServiceProblem } from '../service/selection.ts';
 import type { Log } from '../telemetry/log.ts';
 
 /** The object that an entry stands for. */
@@ -24,7 +25,7 @@ export interface Resolved {
   firstSeen: string;
 }
 
-/** One address and port that should be found under a name. It knows no registry's limits. */
+/** One address and port that should be found under a name. No registry's limits apply yet. */
 export interface Entry {
   /** At most 63 letters, digits and `._-`. It does not change with `name`. */
   id: string;
@@ -42,18 +43,22 @@ export interface Entry {
   ready: boolean;
   /** Only a registry that runs checks uses it. */
   check?: HealthCheck | undefined;
+  /** From `podwire.io/weight`. Only Consul uses it. */
+  weight?: number | undefined;
   resolved?: Resolved | undefined;
 }
 
 /**
- * An entry in one registry's terms, as it is current or as it should be. An adapter adds the fields that it needs to
+ * An entry in one registry's terms, current or desired. An adapter adds the fields that it needs to
  * write and remove one. Thousands stay in memory, so keep them small.
  */
 export interface Instance {
   /** Its place in the registry: a `put` replaces what has the same key, and nothing else. */
   key: string;
-  /** The UID of its source, from the ownership. */
+  /** The UID of its source, from the ownership metadata. */
   uid: string;
+  /** `Pod/shop/web-0`. Only an agent's instances have it. */
+  sourceName?: string | undefined;
   name: string;
   address: string;
   port: number;
@@ -64,25 +69,37 @@ export interface Instance {
    * same content, or it is written again at every list. `UNKNOWN` after a write that failed, and so may have happened.
    */
   fingerprint: string;
+  /** A change of its health failed, and so may have happened. */
+  healthUnknown?: boolean;
 }
 
 export const UNKNOWN = '';
 
-/** What an entry's author should hear of. It becomes one Event on the source, so keep the message stable. */
+/** What a write does to an existing entry's traffic. An adapter never lets one kind wait behind a later one in this list. */
+export type Priority = 'withdraw' | 'restore' | 'routine';
+
+/** `desired` is undefined for a removal. */
+export function priorityOf(desired: Instance | undefined, current: Instance | undefined): Priority {
+  const ready = desired?.ready ?? false;
+  if (!current || (current.ready === ready && !current.healthUnknown)) return 'routine';
+  return ready ? 'restore' : 'withdraw';
+}
+
+/** What an entry's author should be told. It becomes one Event on the source, so keep the message stable. */
 export interface Problem {
   /** The Event's reason. */
-  reason: 'InvalidDescription' | 'NameRefused' | 'MetadataDropped' | 'NotRegistered' | 'LookupFailed';
+  reason: ServiceProblem['reason'] | 'LookupFailed';
   message: string;
 }
 
 export interface Converted<I extends Instance> {
-  /** Nothing if the registry cannot hold the entry as it is now; what is current for it is then removed. */
+  /** Undefined if the registry cannot hold the entry as it is now. Its current instance is then removed. */
   instance?: I | undefined;
   problems: Problem[];
 }
 
 export interface Listing<I extends Instance> {
-  /** Those whose ownership `readOwnership` accepts. */
+  /** Those that `readOwnership` accepts. */
   own: I[];
   /** The keys of all others. The reconciler never writes to one. */
   foreign: string[];
@@ -98,11 +115,11 @@ export class EntryError extends Error {}
  * One registry. The reconciler promises:
  * - `list` has succeeded before any other call, and never runs twice at once. Writes go on during a later `list`,
  *   and what it says of a key that was written meanwhile is ignored.
- * - A key has one write at a time, and at most `concurrency` sources have writes under way. The calls for one source
- *   are made together, puts before removals.
- * - `put` and `remove` come only for a changes, and never under `--dry-run`.
+ * - A key has one write at a time. At most `concurrency` sources have routine writes under way; changes of health have
+ *   no limit.
+ * - `put` and `remove` come only for a change, and never under `--dry-run`.
  *
- * Any error but an EntryError means that the registry is down, throttling or refusing everything: all writes pause,
+ * Any error but an EntryError may mean that the registry is down, throttling or refusing everything: routine writes pause,
  * with a growing back-off. An error's message is shown to the operator, so it names what is missing (a namespace, a
  * right), and holds no credential.
  */
@@ -130,16 +147,30 @@ export interface Registry<I extends Instance = Instance> {
   /** Succeeds if it is already gone. `current` came from `list` or from `toInstance`. */
   remove(current: I): Promise<void>;
 
-  /**
-   * Writes that no changes calls for: heartbeats, or removing what has become empty. Called about once a second
-   * and at the end of `--once`, never twice at once nor under `--dry-run`, with the instances that are desired.
-   * Other writes may be under way.
-   */
+  /** Sends the heartbeats that are due. Called every second, also while the last call is under way. Never rejects. */
+  heartbeat?(desired: Iterable<I>): Promise<void>;
+
+  /** Removes what podwire created to hold entries, once it is empty. Called about once a second, never twice at once. */
   prune?(desired: Iterable<I>): Promise<void>;
+
+  /** This cluster's entries that another mode left behind, which this one cannot keep in sync. */
+  findLeftovers?(): Promise<Leftovers | undefined>;
+
+  /** For `--clear`, after `list`: why the list may lack entries, if it may. */
+  whyIncomplete?(): Promise<string | undefined>;
+
+  /** For `--clear`, once every entry is removed: removes whatever else this cluster has in the registry. */
+  clear?(): Promise<void>;
+}
+
+export interface Leftovers {
+  count: number;
+  /** Where they are, and how to remove them. */
+  message: string;
 }
 
 export interface RegistryOptions {
-  /** The owner in the ownership: 1 to 63 letters, digits and `._-`. */
+  /** The owner of the entries: 1 to 63 letters, digits and `._-`. */
   cluster: string;
   log: Log;
   /** Aborted when the process stops or loses its Lease. Calls and waits then fail at once, and nothing is removed. */

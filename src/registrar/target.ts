@@ -9,13 +9,13 @@ import type { Registry, RegistryOptions } from './registry.ts';
 type Open = (options: RegistryOptions) => Registry;
 
 /**
- * `place` is what follows the scheme. Each throws an InputError for a bad one or a bad variable now, and not on the day
- * that a replica gets the Lease.
+ * `place` is what follows the scheme. A bad one, or a bad variable, throws an InputError at the start and not when a
+ * replica gets the Lease.
  */
 const REGISTRIES: Record<string, (place: string, nodeName: string) => Open | Promise<Open>> = {
   consul(host, nodeName) {
     const connect = consulClient(host, process.env);
-    return (options) => consulAgent(connect(options.signal), nodeName, options);
+    return (options) => consulAgent(connect(options.signal), nodeName || undefined, options);
   },
   'consul-catalog'(host) {
     const connect = consulClient(host, process.env);
@@ -35,25 +35,26 @@ export interface Target {
   open: Open;
 }
 
-function checkNodeName(scheme: string, nodeName: string): void {
+function checkNodeName(scheme: string, nodeName: string, clearing: boolean): void {
   if (scheme !== 'consul') {
     if (nodeName) throw new InputError(`${scheme}:// registers the whole cluster; --node-name is only for consul://`);
   } else if (!nodeName) {
-    throw new InputError("consul:// registers one node's pods; give --node-name, or use consul-catalog://");
+    if (!clearing)
+      throw new InputError("consul:// registers one node's pods; give --node-name, or use consul-catalog://");
   } else if (!/^[a-z0-9.-]{1,253}$/.test(nodeName)) {
-    throw new InputError(`--node-name: ${quote(nodeName)} is no Node's name`);
+    throw new InputError(`--node-name: ${quote(nodeName)} is not a Node's name`);
   }
 }
 
 /** The URL is never repeated in a message, since someone may have put a token in it. */
-export async function readTarget(url: string, nodeName = ''): Promise<Target> {
+export async function readTarget(url: string, nodeName = '', clearing = false): Promise<Target> {
   const [, scheme = '', place = ''] = /^([a-z-]{1,32}):\/\/(.*?)\/?$/s.exec(url) ?? [];
   const schemes = Object.keys(REGISTRIES);
   const prepare = schemes.includes(scheme) && REGISTRIES[scheme];
   if (!prepare) {
-    const hint = scheme && `${quote(scheme)} is no registry; did you mean ${nearest(scheme, schemes)}://? `;
+    const hint = scheme && `${quote(scheme)} is not a registry; did you mean ${nearest(scheme, schemes)}://? `;
     throw new InputError(`${hint}The URL is consul://HOST:PORT, consul-catalog://HOST:PORT or cloudmap://NAMESPACE`);
   }
-  checkNodeName(scheme, nodeName);
+  checkNodeName(scheme, nodeName, clearing);
   return { scheme, nodeName: nodeName || undefined, open: await prepare(place, nodeName) };
 }

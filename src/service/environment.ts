@@ -1,8 +1,11 @@
-// A container's own SERVICE_* variables as its process sees them, as far as the pod's object tells.
+// A container's own SERVICE_* variables as its process sees them, as far as the pod's object shows.
 
 import { isRecord } from '../base/shape.ts';
 import type { Container, Pod } from '../pod/schema.ts';
 import { VARIABLE_PREFIX } from './grammar.ts';
+
+/** A container's `SERVICE_*` variables, each once. One that cannot be read has no text. */
+export type VariablesOf = (container: Container) => readonly (readonly [name: string, text: string | undefined])[];
 
 /** References can double a text at each step, so one pod may expand only this many characters. */
 const EXPANSION_BUDGET = 256 * 1024;
@@ -23,7 +26,7 @@ function readField(pod: Pod, fieldPath: string): string {
  * other reference stays as it is. A value that depends on a Secret or ConfigMap, which podwire cannot read, is
  * undefined.
  */
-export function environmentOf(pod: Pod): (container: Container) => Map<string, string | undefined> {
+export function environmentOf(pod: Pod): VariablesOf {
   let budget = EXPANSION_BUDGET;
 
   function expand(text: string, known: ReadonlyMap<string, string | undefined>): string | undefined {
@@ -41,13 +44,13 @@ export function environmentOf(pod: Pod): (container: Container) => Map<string, s
   }
 
   return ({ env }) => {
+    if (!env?.some(({ name }) => name.startsWith(VARIABLE_PREFIX))) return [];
     const known = new Map<string, string | undefined>();
-    if (!env?.some(({ name }) => name.startsWith(VARIABLE_PREFIX))) return known;
     for (const { name, value, valueFrom } of env) {
       const fieldPath = valueFrom?.fieldRef?.fieldPath;
       if (!valueFrom) known.set(name, expand(value ?? '', known));
       else known.set(name, fieldPath ? readField(pod, fieldPath) : undefined);
     }
-    return new Map([...known].filter(([name]) => name.startsWith(VARIABLE_PREFIX)));
+    return [...known].filter(([name]) => name.startsWith(VARIABLE_PREFIX));
   };
 }

@@ -1,7 +1,7 @@
 // Registrator's SERVICE_* grammar, always in its explicit mode: variables and ports in, named services out.
 
 import { clip, quote } from '../base/text.ts';
-import { CHECK_KEYS, type HealthCheck, type KeyValue, readCheck } from './health-check.ts';
+import { CHECK_KEYS, type HealthCheck, type KeyValue, readCheck, tcpProbesIn } from './health-check.ts';
 
 export type Protocol = 'tcp' | 'udp' | 'sctp';
 
@@ -37,12 +37,13 @@ type Settings = Map<string, KeyValue>;
 
 interface Given {
   shared: Settings;
-  byPort: Map<number, Settings>;
+  /** By `53`, and for what is narrowed to a protocol by `53/udp`. */
+  byPort: Map<string, Settings>;
 }
 
 const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1 && port <= 65_535;
 
-/** A port of a container or a Service, or nothing if the API server would refuse it. */
+/** A port of a container or a Service, or undefined if the API server would refuse it. */
 export function readPort(port: unknown, protocol: unknown): Port | undefined {
   const name = typeof protocol === 'string' && protocol !== '' ? protocol.toLowerCase() : 'tcp';
   if (typeof port !== 'number' || !isPort(port)) return undefined;
@@ -56,18 +57,29 @@ function readTags(text: string, protocol: Protocol): string[] {
   return [...new Set(tags)].filter((tag) => tag !== '');
 }
 
+/** Only the grammar's own keys can be narrowed to a protocol: `80_tcp_note` is port 80's metadata `tcp_note`. */
+function scopeOf(name: string): { scope: string; key: string } | undefined {
+  const [, digits, key] = /^(\d+)_(.+)$/s.exec(name) ?? [];
+  if (!key) return undefined;
+  const [, protocol, narrowed = ''] = /^(tcp|udp)_(.+)$/s.exec(key) ?? [];
+  const port = String(Number(digits));
+  return OWN_KEYS.has(narrowed) ? { scope: `${port}/${protocol}`, key: narrowed } : { scope: port, key };
+}
+
+const scopesOf = ({ port, protocol }: Port): string[] => [String(port), `${port}/${protocol}`];
+
 function sortByPort(variables: ReadonlyMap<string, string>, problems: Set<string>): Given {
   const shared: Settings = new Map();
-  const byPort = new Map<number, Settings>();
+  const byPort = new Map<string, Settings>();
   const ours = [...variables].filter(([variable]) => variable.startsWith(VARIABLE_PREFIX));
   if (ours.length > MAX_VARIABLES) problems.add(`only the first ${MAX_VARIABLES} SERVICE_* variables are read`);
 
   for (const [variable, text] of ours.slice(0, MAX_VARIABLES)) {
     const key = variable.slice(VARIABLE_PREFIX.length).toLowerCase();
-    const [, digits, portKey] = /^(\d+)_(.+)$/s.exec(key) ?? [];
     const setting = { variable: clip(variable, 64), text };
-    if (portKey)
-      byPort.set(Number(digits), (byPort.get(Number(digits)) ?? new Map<string, KeyValue>()).set(portKey, setting));
+    const scoped = scopeOf(key);
+    if (scoped)
+      byPort.set(scoped.scope, (byPort.get(scoped.scope) ?? new Map<string, KeyValue>()).set(scoped.key, setting));
     else if (key !== '') shared.set(key, setting);
   }
   return { shared, byPort };
@@ -82,21 +94,28 @@ function choosePorts(declared: readonly Port[], given: KeyValue | undefined, pro
   return [];
 }
 
-function describePort(port: Port, name: string, settings: Settings, problems: Set<string>): DescribedService {
+function describePort(
+  port: Port,
+  name: string,
+  settings: Settings,
+  tcpPorts: ReadonlySet<number>,
+  problems: Set<string>,
+): DescribedService {
   const meta = [...settings].filter(([key]) => !OWN_KEYS.has(key)).sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     ...port,
     name,
     tags: readTags(settings.get('tags')?.text ?? '', port.protocol),
     meta: new Map(meta.map(([key, { text }]) => [key, text])),
-    check: readCheck(settings, (problem) => problems.add(problem)),
+    check: readCheck(settings, { isTcp: port.protocol === 'tcp', tcpPorts }, (problem) => problems.add(problem)),
   };
 }
 
 function findMissingPorts({ shared, byPort }: Given, ports: readonly Port[], problems: Set<string>): void {
-  for (const [number, settings] of byPort) {
+  const declared = new Set(ports.flatMap(scopesOf));
+  for (const [scope, settings] of byPort) {
     const setting = settings.get('name') ?? [...settings.values()][0];
-    if (setting?.text && !ports.some(({ port }) => port === number)) {
+    if (setting?.text && !declared.has(scope)) {
       problems.add(`${setting.variable} names a port that is not declared; add it under ports`);
     }
   }
@@ -105,27 +124,52 @@ function findMissingPorts({ shared, byPort }: Given, ports: readonly Port[], pro
   }
 }
 
-/** The services that one container's variables, or one Service's, give its ports. A port with no name gives none. */
-export function describeServices(variables: ReadonlyMap<string, string>, declared: readonly Port[]): Description {
+/** A check over TCP that is given for several protocols goes to the TCP entry. One that no entry can use is a mistake. */
+function findUnusedChecks(named: readonly { port: Port; settings: Settings }[], problems: Set<string>): void {
+  const probes = named.flatMap(({ port, settings }) =>
+    tcpProbesIn(settings).map((setting) => ({
+      setting,
+      used: port.protocol === 'tcp' || !!settings.get('check_port')?.text,
+    })),
+  );
+  const used = new Set(probes.filter((probe) => probe.used).map(({ setting }) => setting));
+  for (const { setting } of probes) {
+    if (!used.has(setting))
+      problems.add(`${setting.variable} needs a TCP port, and is left out; name one in CHECK_PORT`);
+  }
+}
+
+/**
+ * The services that one container's variables, or one Service's, give its ports. A port with no name gives none.
+ * `podPorts` are those that `CHECK_PORT` may name.
+ */
+export function describeServices(
+  variables: ReadonlyMap<string, string>,
+  declared: readonly Port[],
+  podPorts: readonly Port[] = declared,
+): Description {
   const problems = new Set<string>();
   const given = sortByPort(variables, problems);
   const { shared, byPort } = given;
   const ports = choosePorts(declared, shared.get('port'), problems);
-
   findMissingPorts(given, ports, problems);
 
-  const services: DescribedService[] = [];
+  const named: { port: Port; name: string; settings: Settings }[] = [];
   for (const port of ports) {
-    const own = byPort.get(port.port);
-    const textOf = (key: string): string => (own?.get(key) ?? shared.get(key))?.text ?? '';
+    const own: Settings = new Map(scopesOf(port).flatMap((scope) => [...(byPort.get(scope) ?? [])]));
+    const textOf = (key: string): string => (own.get(key) ?? shared.get(key))?.text ?? '';
     const name = textOf('name').trim();
     if (name === '' || textOf('ignore') !== '') continue;
-    if (services.length === MAX_PORTS) {
+    if (named.length === MAX_PORTS) {
       problems.add(`only the first ${MAX_PORTS} named ports are registered`);
       break;
     }
-    const suffix = ports.length > 1 && !own?.has('name') ? `-${port.port}` : '';
-    services.push(describePort(port, name + suffix, new Map([...shared, ...(own ?? [])]), problems));
+    const suffix = ports.length > 1 && !own.has('name') ? `-${port.port}` : '';
+    named.push({ port, name: name + suffix, settings: new Map([...shared, ...own]) });
   }
+
+  const tcpPorts = new Set(podPorts.filter(({ protocol }) => protocol === 'tcp').map(({ port }) => port));
+  const services = named.map(({ port, name, settings }) => describePort(port, name, settings, tcpPorts, problems));
+  findUnusedChecks(named, problems);
   return { services, problems: [...problems] };
 }

@@ -10,8 +10,12 @@ type Probe =
 
 const STATUSES = ['passing', 'warning', 'critical'] as const;
 
-/** A check for an agent to run. It names no host: that is always the entry's own address. */
+/** A check for an agent to run. */
 export type HealthCheck = Probe & {
+  /** The pod's, where the entry has the node's. No variable can set it. */
+  address?: string;
+  /** Where it is not the entry's port. */
+  port?: number;
   intervalMs: number;
   timeoutMs?: number | undefined;
   deregisterAfterMs?: number | undefined;
@@ -33,6 +37,7 @@ export const CHECK_KEYS = [
   'check_ttl',
   'check_tcp',
   'check_grpc',
+  'check_port',
   'check_interval',
   'check_timeout',
   'check_initial_status',
@@ -81,22 +86,38 @@ const SWITCH: Reader<boolean> = {
 
 type Read = <T>(key: (typeof CHECK_KEYS)[number], reader: Reader<T>) => T | undefined;
 
-function readProbe(read: Read): Probe | undefined {
-  for (const kind of ['http', 'https'] as const) {
+/** Every probe but a TTL connects over TCP. */
+function readProbe(read: Read, hasTcpPort: boolean): Probe | undefined {
+  for (const kind of hasTcpPort ? (['http', 'https'] as const) : []) {
     const path = read(`check_${kind}`, PATH);
     if (path) return { kind, path, method: read(`check_${kind}_method`, METHOD) };
   }
   // Heartbeats are considered once a second, and three fit in a TTL.
   const ttlMs = read('check_ttl', duration('3s', 3000));
   if (ttlMs) return { kind: 'ttl', ttlMs };
+  if (!hasTcpPort) return undefined;
   if (read('check_tcp', SWITCH)) return { kind: 'tcp' };
   if (read('check_grpc', SWITCH)) return { kind: 'grpc', useTls: read('check_grpc_use_tls', SWITCH) ?? false };
   return undefined;
 }
 
+/** The settings that ask for a check over TCP. */
+export const tcpProbesIn = (settings: ReadonlyMap<string, KeyValue>): KeyValue[] =>
+  ['check_http', 'check_https', 'check_tcp', 'check_grpc']
+    .flatMap((key) => settings.get(key) ?? [])
+    .filter(({ text }) => text.trim() && SWITCH.read(text.trim()));
+
+export interface CheckTarget {
+  /** Whether the entry's own port is a TCP one. */
+  isTcp: boolean;
+  /** The TCP ports that the pod declares. */
+  tcpPorts: ReadonlySet<number>;
+}
+
 /** The first check that is set and can be used. A bad value costs that one setting. */
 export function readCheck(
   settings: ReadonlyMap<string, KeyValue>,
+  { isTcp, tcpPorts }: CheckTarget,
   onProblem: (problem: string) => void,
 ): HealthCheck | undefined {
   const read: Read = (key, reader) => {
@@ -116,13 +137,19 @@ export function readCheck(
   for (const [key, { variable }] of settings) {
     if (!key.startsWith('check_') || CHECK_KEYS.some((known) => known === key)) continue;
     onProblem(
-      `${variable} is no check's setting, and becomes metadata; did you mean ${nearest(key, CHECK_KEYS)?.toUpperCase()}?`,
+      `${variable} is not a check's setting, so it becomes metadata; did you mean ${nearest(key, CHECK_KEYS)?.toUpperCase()}?`,
     );
   }
-  const probe = readProbe(read);
+  const port = read('check_port', {
+    expected: 'a TCP port that the pod declares',
+    read: (text) => (/^\d+$/.test(text) && tcpPorts.has(Number(text)) ? Number(text) : undefined),
+  });
+  // A check that was meant for another port would fail on the entry's, and take a healthy pod out.
+  const probe = readProbe(read, settings.get('check_port')?.text.trim() ? port !== undefined : isTcp);
   return (
     probe && {
       ...probe,
+      ...(port && probe.kind !== 'ttl' && { port }),
       intervalMs: read('check_interval', duration('1s', 1000)) ?? 10_000,
       timeoutMs: read('check_timeout', duration('1ms', 1)),
       deregisterAfterMs: read('check_deregister_after', duration('1s', 1000)),

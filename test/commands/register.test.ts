@@ -34,11 +34,11 @@ test.each([
   [['http://127.0.0.1:1'], 'The URL is consul://HOST:PORT, consul-catalog://HOST:PORT or cloudmap://NAMESPACE'],
   [['consul-catalogue://127.0.0.1:1'], 'did you mean consul-catalog://?'],
   [['consul://127.0.0.1:1'], 'give --node-name, or use consul-catalog://'],
-  [['consul://127.0.0.1:1', '--node-name', 'a,b=c'], '"a,b=c" is no Node\'s name'],
+  [['consul://127.0.0.1:1', '--node-name', 'a,b=c'], '"a,b=c" is not a Node\'s name'],
   [['consul-catalog://127.0.0.1:1', '--node-name', 'a'], '--node-name is only for consul://'],
   [['consul-catalog://s3cret@127.0.0.1:1'], "the URL must give Consul's address as HOST:PORT"],
   [['consul-catalog://127.0.0.1:1', '--cluster-name', 'a/b'], '--cluster-name: "a/b" is not 1 to 63'],
-  [['consul-catalog://127.0.0.1:1', '--exclude-namespaces', 'a,B'], '"B" is no namespace'],
+  [['consul-catalog://127.0.0.1:1', '--exclude-namespaces', 'a,B'], '"B" is not a namespace'],
   [['cloudmap://'], 'cloudmap://'],
 ])('register %j is bad usage', async (args, message) => {
   const { status, stderr } = await podwire(['register', ...args]);

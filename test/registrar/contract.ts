@@ -1,5 +1,7 @@
 // What every registry's adapter must do, whatever is behind it.
+
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { calculateChanges } from '../../src/registrar/plan/changes.ts';
 import { Reconciler } from '../../src/registrar/reconciler.ts';
@@ -39,6 +41,7 @@ export function registryContract(title, setUp) {
     async function start(cluster = ownCluster) {
       const stop = new AbortController();
       onTestFinished(() => stop.abort());
+      setMaxListeners(0, stop.signal);
       const { log } = recordingLog();
       const registry = await outside.open({ cluster, log, signal: stop.signal });
       async function sync(entries) {

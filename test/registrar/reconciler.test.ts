@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setImmediate as realTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
@@ -73,6 +74,7 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
   function restart() {
     stop?.abort();
     stop = new AbortController();
+    setMaxListeners(0, stop.signal);
     const view = { uids: () => objects.keys(), desired: (uid) => objects.get(uid) };
     const observer = { called() {}, problem: ({ uid }, { message }) => state.problems.push(`${uid}: ${message}`) };
     reconciler = new Reconciler({ registry: open(stop.signal), view, observer, log, signal: stop.signal });
@@ -403,5 +405,5 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
       await realTurn();
     },
   );
-  await fc.assert(property, runs(200));
+  await fc.assert(property, { ...runs(200), endOnFailure: true });
 });

@@ -2,20 +2,51 @@ import { nearest } from '../../base/text.ts';
 import { ANNOTATIONS } from '../../pod/annotations.ts';
 import { containersOf } from '../../pod/containers.ts';
 import { escapeDollars, firstReferences } from '../../pod/env.ts';
+import type { EnvVar } from '../../pod/schema.ts';
+import { MAX_WARNINGS, type Warning, warning } from '../../pod/warnings.ts';
+import { environmentOf } from '../../service/environment.ts';
+import { readRegistration } from '../../service/registration.ts';
 import { type Edit, insert } from '../edits.ts';
+import { podServices } from '../pod-services.ts';
 import type { Rule } from '../rule.ts';
 import { namedContainer, placeVariables } from '../service-placement.ts';
-import { notInPod } from '../settings.ts';
+import { notInPod, type Settings } from '../settings.ts';
+import type { Subject } from '../types.ts';
+
+/** Whether the grammar checks this variable, and its text is known only once the pod is created or running. */
+const isCheckedLater = ({ name, value, valueFrom }: EnvVar): boolean =>
+  /^SERVICE_(\w+_)?(NAME|PORT|CHECK_\w+)$/i.test(name) &&
+  (Boolean(valueFrom?.fieldRef) || (value ?? '').split('$$').some((part) => part.includes('$(')));
+
+/** What the registrar would refuse in any registry. */
+function refusals({ pod, namespace }: Subject, settings: Settings, atHost: boolean): Warning[] {
+  if (containersOf(pod).some(({ container }) => container.env?.some(isCheckedLater))) return [];
+  const { problems } = podServices(pod, settings, {
+    namespace,
+    fromEnv: false,
+    atHost,
+    variablesOf: environmentOf(pod),
+  });
+  return problems
+    .slice(0, MAX_WARNINGS + 1)
+    .map(({ reason, message }) =>
+      warning(reason === 'NameRefused' ? 'service-name-not-allowed' : 'service-invalid', message),
+    );
+}
 
 /**
  * `service.podwire.io/*` annotations become `SERVICE_*` variables, as literal text. They go after the container's own,
  * or before the first of those that refers to them.
  */
-export const serviceDescription: Rule = ({ pod }, settings, containers) => {
+export const serviceDescription: Rule = (subject, settings, containers) => {
+  const { pod } = subject;
   const named = settings.service.container;
   const isUnknown = named !== undefined && !namedContainer(pod, settings);
   const warnings = isUnknown ? notInPod(ANNOTATIONS.serviceContainer, named, containersOf(pod), nearest) : [];
+  const registration = readRegistration(pod.metadata?.annotations, 'Pod');
+  warnings.push(...registration.warnings);
   if (settings.service.variables.size === 0) return [{ code: 'not-asked', warnings }];
+  warnings.push(...refusals(subject, settings, registration.address === 'host'));
 
   const edits: Edit[] = [];
   const detail: string[] = [];

@@ -1,41 +1,60 @@
-import { EntryError, type Instance, type Registry, UNKNOWN } from '../registry.ts';
-import type { Changes } from './changes.ts';
+import { EntryError, type Instance, priorityOf, type Registry, UNKNOWN } from '../registry.ts';
+import { type Changes, replaces } from './changes.ts';
 import type { CurrentState } from './current.ts';
 
 export interface Write {
   action: 'put' | 'remove';
   instance: Instance;
-  /** Nothing if it succeeded. */
+  /** Undefined if it succeeded. */
   error: Error | undefined;
 }
 
-/** Carries out one source's changes, and keeps the state true. It never throws. */
+/**
+ * Writes one source's changes and records them in `state`. A key that is already being written is skipped.
+ * `onWrite` is called as each write ends. This never throws.
+ */
 export async function applyChanges<I extends Instance>(
   { puts, removals }: Changes<I>,
   registry: Registry<I>,
   state: CurrentState<I>,
-): Promise<Write[]> {
-  async function write(action: Write['action'], instance: I, current: I | undefined): Promise<Write> {
-    const end = state.begin(instance);
+  onWrite: (write: Write) => void,
+): Promise<void> {
+  async function write(action: Write['action'], instance: I, current: I | undefined): Promise<Write | undefined> {
+    if (state.isWriting(instance.uid, instance.key)) return undefined;
+    const desired = action === 'put' ? instance : undefined;
+    const end = state.beginWrite(instance);
+    const result: Write = { action, instance, error: undefined };
     try {
-      await (action === 'put' ? registry.put(instance, current) : registry.remove(instance));
-      end(action === 'put' ? instance : undefined);
-      return { action, instance, error: undefined };
+      await (desired ? registry.put(desired, current) : registry.remove(instance));
+      end(desired);
     } catch (error) {
-      end({ ...(current ?? instance), fingerprint: UNKNOWN });
-      return { action, instance, error: error instanceof Error ? error : new Error(String(error)) };
+      // The write may have happened all the same.
+      end({
+        ...(current ?? instance),
+        fingerprint: UNKNOWN,
+        healthUnknown: priorityOf(desired, current) !== 'routine',
+      });
+      result.error = error instanceof Error ? error : new Error(String(error));
     }
+    onWrite(result);
+    return result;
   }
 
-  const written = await Promise.all(puts.map(({ instance, current }) => write('put', instance, current)));
-  const failed = puts.filter((_, index) => written[index]?.error);
-  // An old entry outlives a failed replacement, so that its clients always have somewhere to go.
-  const replaced = removals.filter(
-    (old) => !failed.some(({ instance }) => instance.ready && instance.port === old.port),
-  );
-  // But one that must get no traffic goes, if the registry refuses to mark it so.
-  const stuck = puts.flatMap(({ instance, current }, index) =>
-    written[index]?.error instanceof EntryError && !instance.ready && current?.ready ? [current] : [],
-  );
-  return [...written, ...(await Promise.all([...replaced, ...stuck].map((old) => write('remove', old, old))))];
+  /** True if it is written. An entry that must get no traffic is removed if the registry refuses to mark it. */
+  async function put(instance: I, current: I | undefined): Promise<boolean> {
+    const result = await write('put', instance, current);
+    if (result?.error instanceof EntryError && current && priorityOf(instance, current) === 'withdraw') {
+      await write('remove', current, current);
+    }
+    return result !== undefined && !result.error;
+  }
+
+  const started = puts.map(({ instance, current }) => ({ instance, written: put(instance, current) }));
+
+  async function remove(old: I): Promise<void> {
+    for (const { instance, written } of started) if (replaces(instance, old) && !(await written)) return;
+    await write('remove', old, old);
+  }
+
+  await Promise.all([...started.map(({ written }) => written), ...removals.map(remove)]);
 }

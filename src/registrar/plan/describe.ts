@@ -1,6 +1,6 @@
 import { printable } from '../../base/text.ts';
-import type { Plan } from '../reconciler.ts';
 import { hostAndPort, type Instance, nameOf, type SourceObject } from '../registry.ts';
+import type { Plan } from './plan.ts';
 
 function line(sign: string, { key, name, address, port, ready }: Instance, source: SourceObject | undefined): string {
   const place = hostAndPort(address, port);

@@ -1,13 +1,20 @@
 // From what is known of a Pod or a Service to the entries that it should have.
 
 import { isIP } from 'node:net';
+import { quote } from '../../base/text.ts';
+import type { PodService } from '../../mutation/pod-services.ts';
 import type { Port } from '../../service/grammar.ts';
 import { digest } from '../ownership.ts';
-import type { Desired } from '../reconciler.ts';
-import type { Instance, Problem, Resolved, SourceObject } from '../registry.ts';
+import type { Entry, Instance, Problem, Resolved, SourceObject } from '../registry.ts';
 import type { Answer } from './hostnames.ts';
 import { type DescribeOptions, servicesOf } from './services.ts';
 import type { Summary } from './summaries.ts';
+
+export interface Desired {
+  source: SourceObject;
+  entries: Entry[];
+  problems: Problem[];
+}
 
 export interface DesiredOptions extends DescribeOptions {
   cluster: string;
@@ -45,29 +52,51 @@ function addressesOf(summary: Summary, { answers, current }: DesiredOptions): Ma
   // When a load balancer is replaced, the old name's addresses stay until the new name has some. So do
   // addresses that came from no name, if the Service would be left with none.
   if ([...answers.values()].some((answer) => answer.addresses.size === 0)) {
-    const bare = addresses.size === 0;
+    const hasNone = addresses.size === 0;
     for (const { address, resolved } of current) {
-      if (isIP(address) && (resolved ? !answers.has(resolved.hostname) : bare)) add(address, resolved);
+      if (isIP(address) && (resolved ? !answers.has(resolved.hostname) : hasNone)) add(address, resolved);
     }
   }
   return addresses;
 }
 
+/** The entry at the node's address, or why there can be none. Its check still goes to the pod. */
+function atHost(entry: Entry, host: NonNullable<PodService['host']>, hostIP: string): Entry | Problem {
+  const { address, port, check } = entry;
+  if (host.ip && host.ip !== hostIP) {
+    const message = `port ${port} is not registered: its hostIP ${quote(host.ip, 45)} is not the node's address`;
+    return { reason: 'NotRegistered', message };
+  }
+  return {
+    ...entry,
+    address: hostIP,
+    port: host.port,
+    check: check && { ...check, address, port: check.port ?? port },
+  };
+}
+
 export function desiredEntries(summary: Summary, options: DesiredOptions): Desired {
   const { source, ready } = summary;
-  const { services, problems } = servicesOf(summary, options);
+  const { services, weight, ...described } = servicesOf(summary, options);
   const addresses = [...addressesOf(summary, options)];
-  const more: Problem[] = [...options.answers].flatMap(([hostname, { failure }]) =>
-    failure ? { reason: 'LookupFailed', message: `${hostname} ${failure}; trying again, and removing nothing` } : [],
-  );
-  if (addresses.length > MAX_ADDRESSES) {
-    more.push({ reason: 'NotRegistered', message: `only the first ${MAX_ADDRESSES} addresses are registered` });
+  const problems: Problem[] = described.problems;
+  for (const [hostname, { failure }] of options.answers) {
+    const message = `${hostname} ${failure}; trying again, and removing nothing`;
+    if (failure) problems.push({ reason: 'LookupFailed', message });
   }
-  const entries = addresses.slice(0, MAX_ADDRESSES).flatMap(([address, resolved]) =>
-    services.map((service) => {
+  if (addresses.length > MAX_ADDRESSES) {
+    problems.push({ reason: 'NotRegistered', message: `only the first ${MAX_ADDRESSES} addresses are registered` });
+  }
+
+  const hostIP = 'spec' in summary ? summary.hostIP : undefined;
+  const results = addresses.slice(0, MAX_ADDRESSES).flatMap(([address, resolved]) =>
+    services.flatMap(({ host, ...service }) => {
       const id = entryId(options.cluster, source, service, address);
-      return { id, source, ...service, address, ready, resolved };
+      const entry = { id, source, ...service, address, ready, resolved, weight };
+      if (!host) return entry;
+      return hostIP ? atHost(entry, host, hostIP) : [];
     }),
   );
-  return { source, entries, problems: [...problems, ...more] };
+  const entries = results.filter((result) => 'id' in result);
+  return { source, entries, problems: [...problems, ...results.filter((result) => 'reason' in result)] };
 }

@@ -1,10 +1,11 @@
 // Fills a view from the API server: once by lists, or continuously by watches.
 import type { KubeClient, Query } from '../../kube/client.ts';
 import { watchResource } from '../../kube/watch.ts';
+import { summarizeNamespace } from '../../pod/namespace.ts';
 import type { Metadata } from '../../pod/schema.ts';
 import type { Log } from '../../telemetry/log.ts';
 import { type LivePod, type LiveService, summarizePod, summarizeService } from './summaries.ts';
-import { type ClusterView, summarizeNamespace } from './view.ts';
+import type { ClusterView } from './view.ts';
 
 export interface Scope {
   /** Only this node's pods, and no Services: those belong to no node. */
@@ -28,8 +29,8 @@ function forEachResource<T>(
 ): T[] {
   const namespaces = use({
     path: '/api/v1/namespaces',
-    keep: summarizeNamespace,
-    onChange: (name, labels) => view.setNamespace(name, labels),
+    keep: ({ metadata }: Named) => summarizeNamespace(metadata),
+    onChange: (name, summary) => view.setNamespace(name, summary),
   });
   const pods = use({
     path: '/api/v1/pods',
@@ -75,12 +76,12 @@ export function watchCluster(
   client: KubeClient,
   view: ClusterView,
   scope: Scope,
-  { log, signal }: { log: Log; signal: AbortSignal },
+  { log, signal, fromCache }: { log: Log; signal: AbortSignal; fromCache: boolean },
 ): ClusterWatch {
   const watches = forEachResource<{ whenSynced: Promise<void>; healthy: boolean; stop(): void }>(
     view,
     scope,
-    (resource) => watchResource(client, { ...resource, log }),
+    (resource) => watchResource(client, { ...resource, log, fromCache }),
   );
   signal.addEventListener('abort', () => {
     for (const watch of watches) watch.stop();

@@ -1,45 +1,51 @@
-// The little that is kept of a Pod or a Service. It does not depend on the configuration, which can change.
+// What is kept in memory of a Pod or a Service. It does not depend on the configuration, which can change.
 import { isIP, SocketAddress } from 'node:net';
 import { ANNOTATIONS, SERVICE_PREFIX } from '../../pod/annotations.ts';
-import { escapeDollars } from '../../pod/env.ts';
 import { INJECT } from '../../pod/opt-in.ts';
 import type { Container, Maybe, Metadata, Pod, StringMap } from '../../pod/schema.ts';
 import { isReady } from '../../pod/status.ts';
 import { readDomain } from '../../pod/values.ts';
-import { environmentOf } from '../../service/environment.ts';
+import { environmentOf, type VariablesOf } from '../../service/environment.ts';
 import { type Port, readPort, VARIABLE_PREFIX } from '../../service/grammar.ts';
+import { readRegistration } from '../../service/registration.ts';
 import type { SourceObject } from '../registry.ts';
 
 type LiveMetadata = Metadata & { uid?: string; deletionTimestamp?: string };
 
 export interface LivePod extends Pod {
   metadata?: Maybe<LiveMetadata>;
-  status?: { phase?: string; podIP?: string; conditions?: { type: string; status: string }[] };
+  status?: { phase?: string; podIP?: string; hostIP?: string; conditions?: { type: string; status: string }[] };
 }
 
 export interface LiveService {
   metadata?: LiveMetadata;
-  spec?: { type?: string; ports?: { port?: number; protocol?: string }[]; externalIPs?: string[] };
+  spec?: { type?: string; ports?: { port?: number; protocol?: string }[]; externalIPs?: string[]; clusterIP?: string };
   status?: { loadBalancer?: { ingress?: { ip?: string; hostname?: string }[] } };
 }
 
 interface Common {
   source: SourceObject;
-  /** Only the labels and annotations that registering reads. */
+  /** The labels, and the annotations that registering reads. */
   metadata: Metadata;
   addresses: string[];
   ready: boolean;
 }
 
+export interface ContainerSummary extends Container {
+  variables: ReturnType<VariablesOf>;
+}
+
 export interface PodSummary extends Common {
-  /** Containers with only their ports and SERVICE_* variables, in which no reference is left. */
+  /** Its containers are ContainerSummaries. */
   spec: Pod['spec'];
+  /** Kept only with `podwire.io/register-address`. */
+  hostIP: string | undefined;
 }
 
 export interface ServiceSummary extends Common {
   ports: Port[];
   hostnames: string[];
-  /** False for a Service of a kind that will never have an address to register. */
+  /** False for a Service that will never have an address of the kind that it asks to register. */
   exposed: boolean;
 }
 
@@ -49,6 +55,8 @@ const READ_KEYS = new Set<string>([
   INJECT,
   ANNOTATIONS.skipContainers,
   ANNOTATIONS.serviceContainer,
+  ANNOTATIONS.registerAddress,
+  ANNOTATIONS.weight,
   'kubectl.kubernetes.io/default-container',
 ]);
 
@@ -69,11 +77,11 @@ function identify(kind: SourceObject['kind'], metadata: Maybe<LiveMetadata>): Pi
   const { namespace, name, uid, labels, annotations } = metadata ?? {};
   return {
     source: { kind, namespace: namespace ?? '', name: name ?? '', uid: uid ?? '' },
-    metadata: { labels: pick(labels), annotations: pick(annotations) },
+    metadata: { labels, annotations: pick(annotations) },
   };
 }
 
-/** Nothing for a pod that describes no service, or has finished. */
+/** Undefined for a pod that describes no service, or has finished. */
 export function summarizePod(pod: LivePod, fromEnv: boolean): PodSummary | undefined {
   const { metadata, spec, status } = pod;
   const hasVariables = ({ env }: Container): boolean => !!env?.some(({ name }) => name.startsWith(VARIABLE_PREFIX));
@@ -82,34 +90,45 @@ export function summarizePod(pod: LivePod, fromEnv: boolean): PodSummary | undef
   if (!described || status?.phase === 'Succeeded' || status?.phase === 'Failed') return undefined;
 
   const variablesOf = environmentOf(pod);
-  const trim = (container: Container): Container => ({
+  const needsHost = metadata?.annotations?.[ANNOTATIONS.registerAddress] != null;
+  const trim = (container: Container): ContainerSummary => ({
     name: container.name,
+    image: container.image,
     restartPolicy: container.restartPolicy,
-    ports: container.ports?.map(({ containerPort, protocol }) => ({ containerPort, protocol })),
-    env: [...variablesOf(container)].map(([name, text]) =>
-      text === undefined ? { name, valueFrom: {} } : { name, value: escapeDollars(text) },
+    ports: container.ports?.map(({ containerPort, protocol, hostPort, hostIP }) =>
+      needsHost ? { containerPort, protocol, hostPort, hostIP } : { containerPort, protocol },
     ),
+    variables: variablesOf(container),
   });
   return {
     ...identify('Pod', metadata),
     addresses: readAddresses([status?.podIP]),
     ready: isReady(pod) && !metadata?.deletionTimestamp,
-    spec: { containers: spec.containers.map(trim), initContainers: spec.initContainers?.map(trim) },
+    hostIP: needsHost ? readAddresses([status?.hostIP])[0] : undefined,
+    spec: {
+      containers: spec.containers.map(trim),
+      initContainers: spec.initContainers?.map(trim),
+      hostNetwork: spec.hostNetwork,
+      priorityClassName: spec.priorityClassName,
+    },
   };
 }
 
-/** Nothing for a Service with no `service.podwire.io/` annotation. */
+/** Undefined for a Service with no `service.podwire.io/` annotation. */
 export function summarizeService({ metadata, spec = {}, status }: LiveService): ServiceSummary | undefined {
   if (!isAnnotated(metadata)) return undefined;
-  const ingress = status?.loadBalancer?.ingress ?? [];
+  const atClusterIP = readRegistration(metadata?.annotations, 'Service').address === 'cluster-ip';
+  const ingress = atClusterIP ? [] : (status?.loadBalancer?.ingress ?? []);
   const externalIPs = spec.externalIPs ?? [];
   const hostnames = ingress.flatMap(({ ip, hostname }) => (ip ? [] : (readDomain(hostname ?? '') ?? [])));
   return {
     ...identify('Service', metadata),
-    addresses: readAddresses([...ingress.map(({ ip }) => ip), ...externalIPs]),
+    addresses: readAddresses(atClusterIP ? [spec.clusterIP] : [...ingress.map(({ ip }) => ip), ...externalIPs]),
     ready: !metadata?.deletionTimestamp,
     ports: spec.ports?.flatMap(({ port, protocol }) => readPort(port, protocol) ?? []) ?? [],
     hostnames: [...new Set(hostnames)].sort(),
-    exposed: spec.type === 'LoadBalancer' || externalIPs.length > 0,
+    exposed: atClusterIP
+      ? spec.type !== 'ExternalName' && spec.clusterIP !== 'None'
+      : spec.type === 'LoadBalancer' || externalIPs.length > 0,
   };
 }

@@ -3,7 +3,8 @@ decisions:
   - service-links already-set spec
   - dns opted-out annotation
   - service-description added annotation
-warnings: []
+warnings:
+  - service-invalid: 'container "web": SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT; podwire.io/service-c...'
 pod:
   apiVersion: v1
   kind: Pod

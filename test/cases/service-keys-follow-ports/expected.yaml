@@ -3,7 +3,8 @@ decisions:
   - service-links already-set spec
   - dns opted-out annotation
   - service-description added annotation
-warnings: []
+warnings:
+  - service-invalid: 'container "web": SERVICE_81_NAME names a port that is not declared; add it under ports'
 pod:
   apiVersion: v1
   kind: Pod

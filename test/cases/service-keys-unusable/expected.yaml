@@ -4,6 +4,7 @@ decisions:
   - dns opted-out annotation
   - service-description added annotation
 warnings:
+  - service-invalid: no port has a name; add the annotation service.podwire.io/name, or service.podwire.io/<port>-name
   - service-key-unusable: "service.podwire.io/a.b is left out: another annotation already gives SERVICE_A_B"
   - service-key-unusable: "service.podwire.io/nul is left out: a variable cannot hold a NUL character"
 pod:

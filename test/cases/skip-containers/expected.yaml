@@ -6,6 +6,7 @@ decisions:
   - service-description added annotation
 warnings:
   - link-in-use: podwire keeps service links for VAULT_SERVICE_HOST; use the DNS name vault
+  - service-invalid: SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT
 pod:
   apiVersion: v1
   kind: Pod

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { mutate } from '../../../src/mutation/mutate.ts';
+import { summarizeNamespace } from '../../../src/pod/namespace.ts';
 import { explainEntries } from '../../../src/registrar/explain.ts';
 import { desiredEntries, entryId } from '../../../src/registrar/source/desired.ts';
 import { summarizePod, summarizeService } from '../../../src/registrar/source/summaries.ts';
-import { ClusterView, summarizeNamespace } from '../../../src/registrar/source/view.ts';
+import { ClusterView } from '../../../src/registrar/source/view.ts';
 import { configOf, patched } from '../../support/mutation.ts';
 import { aNamespace, aPod, aService, described, envOf } from '../objects.ts';
 
@@ -95,12 +96,11 @@ describe('a pod', () => {
     });
   });
 
-  test('is kept without its other variables, annotations and labels', () => {
+  test('is kept without its other variables and annotations', () => {
     const metadata = {
-      labels: { app: 'unrelated' },
       annotations: { ...described({ name: 'web' }), note: 'unrelated' },
     };
-    const container = { image: 'unrelated', env: envOf({ PASSWORD: 'unrelated', SERVICE_TAGS: 'a' }) };
+    const container = { args: ['unrelated'], env: envOf({ PASSWORD: 'unrelated', SERVICE_TAGS: 'a' }) };
     expect(JSON.stringify(summarizePod(aPod({}, { metadata, container }), true))).not.toContain('unrelated');
     expect(summarizePod(aPod({}), true)).toBeUndefined();
   });
@@ -289,7 +289,7 @@ describe('a Service', () => {
   test('is told if it can never have an address, and not while it waits for one', () => {
     expect(desired(aService({ name: 'edge' }, [])).problems).toEqual([]);
     expect(desired(aService({ name: 'edge' }, [], { spec: { type: 'ClusterIP' } })).problems).toMatchObject([
-      { message: 'a Service is registered only with type: LoadBalancer or externalIPs' },
+      { message: expect.stringContaining('a Service is registered only with type: LoadBalancer, externalIPs or') },
     ]);
   });
 });
@@ -319,7 +319,7 @@ describe('the view', () => {
       hostnames,
       onChange: (uid) => changed.push(uid),
     });
-    if (namespace) view.setNamespace(namespace.metadata.name, summarizeNamespace(namespace));
+    if (namespace) view.setNamespace(namespace.metadata.name, summarizeNamespace(namespace.metadata));
     view.setObject('Pod/shop/web-0', summarizePod(pod, false));
     return { view, changed, desired: view.desired(pod.metadata.uid, []) };
   }
@@ -342,7 +342,7 @@ describe('the view', () => {
   test('leaves a pod undecided until its namespace is seen, and then looks again', () => {
     const pod = aPod({ name: 'web' });
     const { view, changed, desired } = viewOf(pod, undefined);
-    view.setNamespace('shop', inject('enabled'));
+    view.setNamespace('shop', summarizeNamespace({ labels: inject('enabled') }));
     expect([desired, changed]).toEqual(['undecided', [pod.metadata.uid, pod.metadata.uid]]);
   });
 

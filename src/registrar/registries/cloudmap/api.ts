@@ -1,7 +1,7 @@
 // Calls to Cloud Map through the SDK: rate-limited, retried where that helps, and ended by the signal.
 
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import {
   CreateServiceCommand,
   DeleteServiceCommand,
@@ -48,8 +48,8 @@ type Output<A extends Action> = Awaited<ReturnType<ReturnType<Command<A>['resolv
 export interface Api {
   readonly log: Log;
   region(): Promise<string>;
-  /** Throws a CallError. */
-  call<A extends Action>(action: A, input: Input<A>): Promise<Output<A>>;
+  /** Throws a CallError. While AWS throttles, an urgent call goes first. */
+  call<A extends Action>(action: A, input: Input<A>, urgent?: boolean): Promise<Output<A>>;
   /** The answer for every page. One may be empty and still not be the last. */
   pages<A extends Action & (`List${string}` | 'GetInstancesHealthStatus')>(
     action: A,
@@ -78,22 +78,29 @@ export async function checkRegion(): Promise<void> {
   }
 }
 
-export function connect({ log, signal: given }: RegistryOptions): Api {
+export interface CloudMapOptions extends RegistryOptions {
+  /** Every wait goes through this. */
+  sleep?: (ms: number, signal: AbortSignal) => Promise<void>;
+}
+
+const realSleep = (ms: number, signal: AbortSignal): Promise<void> => setTimeout(ms, undefined, { signal });
+
+export function connect({ log, signal: given, sleep = realSleep }: CloudMapOptions): Api {
   const client = newClient();
   // Each call and each wait listens, which is more than Node.js expects of one signal.
   const signal = AbortSignal.any([given]);
   setMaxListeners(0, signal);
   signal.addEventListener('abort', () => client.destroy());
-  const limiter = new RateLimiter(signal);
-  const wait = (ms: number) => sleep(ms, undefined, { signal });
+  const wait = (ms: number): Promise<void> => sleep(ms, signal);
+  const limiter = new RateLimiter(wait);
 
-  async function call<A extends Action>(action: A, input: Input<A>): Promise<Output<A>> {
+  async function call<A extends Action>(action: A, input: Input<A>, urgent = false): Promise<Output<A>> {
     // Fetched first, so that a refusal by STS is not mistaken for a right that is missing in Cloud Map.
     await client.config.credentials().catch((error: unknown) => {
       throw credentialsError(error);
     });
     for (let tries = 1; ; tries++) {
-      const startedAt = await limiter.turn();
+      const startedAt = await limiter.acquire(urgent);
       signal.throwIfAborted();
       try {
         // The compiler cannot see that the command and the input belong to the same action.

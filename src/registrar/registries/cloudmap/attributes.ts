@@ -1,6 +1,7 @@
 // An entry as an instance's attributes, within Cloud Map's limits.
 import { quote } from '../../../base/text.ts';
-import { OWNERSHIP_PREFIX, ownershipMetadata } from '../../ownership.ts';
+import { OWNERSHIP_PREFIX } from '../../../service/selection.ts';
+import { ownershipMetadata } from '../../ownership.ts';
 import type { Entry, Problem } from '../../registry.ts';
 
 export type Attributes = Record<string, string>;

@@ -1,7 +1,7 @@
 // cloudmap://NAMESPACE. This file brings the AWS SDK with it, so it is only ever imported on demand.
 import { InputError } from '../../../base/errors.ts';
-import type { Listing, Registry, RegistryOptions } from '../../registry.ts';
-import { checkRegion, connect, forEachConcurrently } from './api.ts';
+import type { Listing, Registry } from '../../registry.ts';
+import { type CloudMapOptions, checkRegion, connect, forEachConcurrently } from './api.ts';
 import { hasCode, ignoring } from './errors.ts';
 import { type CloudMapInstance, convertEntry, keyOf, readInstance } from './instance.ts';
 import { type Service, Services } from './services.ts';
@@ -19,7 +19,7 @@ export async function checkCloudMap(namespace: string): Promise<void> {
 }
 
 /** `namespace` is a name or an id. */
-export function openCloudMap(namespace: string, options: RegistryOptions): Registry<CloudMapInstance> {
+export function openCloudMap(namespace: string, options: CloudMapOptions): Registry<CloudMapInstance> {
   const { cluster } = options;
   const api = connect(options);
   const services = new Services(api, namespace, cluster);
@@ -74,5 +74,6 @@ export function openCloudMap(namespace: string, options: RegistryOptions): Regis
     put: (instance, current) => writer.put(instance, current),
     remove: (current) => writer.remove(current),
     prune: (desired) => services.deleteEmpty(desired),
+    clear: () => services.deleteEmpty([]),
   };
 }

@@ -1,7 +1,7 @@
 // Writes one instance: its registration, its custom health, its removal.
 import { retryDelay } from '../../../base/backoff.ts';
 import { quote } from '../../../base/text.ts';
-import { EntryError, UNKNOWN } from '../../registry.ts';
+import { EntryError, priorityOf, UNKNOWN } from '../../registry.ts';
 import type { Api } from './api.ts';
 import { INITIAL_HEALTH } from './attributes.ts';
 import { hasCode } from './errors.ts';
@@ -60,6 +60,7 @@ export class Writer {
     const service = this.#services.get(current.name);
     if (!service) return;
     try {
+      await this.#withdraw(service, current);
       await this.#deregister(service, current);
       this.#services.maybeEmpty(service);
     } catch (error) {
@@ -79,6 +80,7 @@ export class Writer {
     }
 
     if (current?.fingerprint === instance.fingerprint && (await this.#setHealth(service, instance))) return;
+    if (current && !instance.ready) await this.#withdraw(service, current);
     const { afterAnother } = await this.#register(service, instance);
     // AWS does not say that the initial status applies to an instance that exists.
     const healthUnknown = afterAnother || current?.ready === !instance.ready || current?.fingerprint === UNKNOWN;
@@ -99,15 +101,25 @@ export class Writer {
   /** False if there is no such instance. */
   async #setHealth({ id: ServiceId }: Service, instance: CloudMapInstance): Promise<boolean> {
     const input = { ServiceId, InstanceId: instance.id, Status: healthOf(instance) } as const;
-    const found = await this.#onInstance(instance, () => this.#api.call('UpdateInstanceCustomHealthStatus', input));
+    const found = await this.#onInstance(instance, () =>
+      this.#api.call('UpdateInstanceCustomHealthStatus', input, !instance.ready),
+    );
     if (found) this.#remember(instance);
     return found;
   }
 
-  async #deregister({ id: ServiceId }: Service, current: CloudMapInstance): Promise<void> {
+  /** Stops the traffic before an operation that takes seconds. If this fails, the operation still does it. */
+  async #withdraw({ id: ServiceId, customHealth }: Service, current: CloudMapInstance): Promise<void> {
+    if (!customHealth || priorityOf(undefined, current) !== 'withdraw') return;
+    const input = { ServiceId, InstanceId: current.id, Status: 'UNHEALTHY' } as const;
+    await this.#api.call('UpdateInstanceCustomHealthStatus', input, true).catch(() => {});
+  }
+
+  async #deregister({ id: ServiceId, customHealth }: Service, current: CloudMapInstance): Promise<void> {
+    const urgent = !customHealth && priorityOf(undefined, current) === 'withdraw';
     await this.#onInstance(current, () =>
       this.#operations.run(current.key, () =>
-        this.#api.call('DeregisterInstance', { ServiceId, InstanceId: current.id }),
+        this.#api.call('DeregisterInstance', { ServiceId, InstanceId: current.id }, urgent),
       ),
     );
     this.#recent.delete(current.key);

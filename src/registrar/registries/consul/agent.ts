@@ -2,9 +2,21 @@
 
 import { clip, quote } from '../../../base/text.ts';
 import type { HealthCheck } from '../../../service/health-check.ts';
-import { fingerprint, isOwn, ownershipMetadata } from '../../ownership.ts';
-import { type Entry, EntryError, hostAndPort, type Registry, type RegistryOptions } from '../../registry.ts';
-import { type Consul, ConsulError } from './client.ts';
+import { digest, fingerprint, isOwn, ownershipMetadata, SOURCE_KEY } from '../../ownership.ts';
+import {
+  type Converted,
+  type Entry,
+  EntryError,
+  type Leftovers,
+  type Listing,
+  nameOf,
+  priorityOf,
+  type Registry,
+  type RegistryOptions,
+} from '../../registry.ts';
+import { checkId, defineCheck, Heartbeats, isUnknown, setStatus } from './checks.ts';
+import { type Consul, type ConsulClient, ConsulError } from './client.ts';
+import { leftoversInCatalog } from './leftovers.ts';
 import {
   type ConsulCheck,
   type ConsulInstance,
@@ -16,6 +28,7 @@ import {
   toListing,
   toService,
 } from './service.ts';
+import { type Lister, lister } from './visibility.ts';
 
 interface AgentInstance extends ConsulInstance {
   check?: HealthCheck | undefined;
@@ -25,45 +38,14 @@ interface AgentInstance extends ConsulInstance {
 const NODE_KEY = 'podwire-node';
 /** An agent does not give back a check's definition, so its digest is kept in the metadata. */
 const CHECK_KEY = 'podwire-check';
+/**
+ * An agent syncs an entry to the catalog with the token that registered it. Once that token is deleted, writes succeed
+ * on the agent and never arrive. A digest of it in the metadata shows which entries need registering again.
+ */
+const TOKEN_KEY = 'podwire-token';
 
 /** Readiness is a TTL check that never runs out: it needs no heartbeats, and stopping podwire fails no service. */
 const FOREVER = '87600h';
-
-/** The id that Consul itself gives a service's only check. */
-const checkId = (serviceId: string): string => `service:${serviceId}`;
-
-const duration = (ms: number | undefined): string | undefined => (ms === undefined ? undefined : `${ms}ms`);
-
-function defineCheck(check: HealthCheck, { key, address, port }: AgentInstance, followsRedirects: boolean): object {
-  const common = {
-    CheckID: checkId(key),
-    Name: `${check.kind.toUpperCase()} check`,
-    Status: check.initialStatus,
-    DeregisterCriticalServiceAfter: duration(check.deregisterAfterMs),
-  };
-  if (check.kind === 'ttl') return { ...common, TTL: duration(check.ttlMs) };
-
-  const target = hostAndPort(address, port);
-  const probe = { ...common, Interval: duration(check.intervalMs), Timeout: duration(check.timeoutMs) };
-  if (check.kind === 'tcp') return { ...probe, TCP: target };
-  if (check.kind === 'grpc')
-    return { ...probe, GRPC: target, GRPCUseTLS: check.useTls, TLSSkipVerify: check.skipVerify };
-  return {
-    ...probe,
-    HTTP: `${check.kind}://${target}${check.path}`,
-    Method: check.method,
-    TLSSkipVerify: check.skipVerify,
-    // Or the pod could answer with a redirect, and send the agent to any host.
-    DisableRedirects: followsRedirects ? undefined : true,
-  };
-}
-
-const setStatus = (consul: Consul, id: string, ready: boolean): Promise<unknown> =>
-  consul('PUT', `/v1/agent/check/update/${encodeURIComponent(id)}`, { Status: ready ? 'passing' : 'critical' });
-
-/** Older agents answer 500 where newer ones answer 404. */
-const isUnknown = (error: unknown): boolean =>
-  error instanceof ConsulError && /unknown (service|check)|does not have associated TTL/i.test(error.body);
 
 function forEntry(error: unknown, name: string): unknown {
   if (!(error instanceof ConsulError)) return error;
@@ -73,108 +55,156 @@ function forEntry(error: unknown, name: string): unknown {
   return error.status === 400 ? new EntryError(`Consul refused ${quote(name)}: ${clip(error.body, 200)}`) : error;
 }
 
-/** Another node's entries more often mean a mistyped `--node-name` than an agent that two nodes share. */
-function otherNodesNoter(node: string, { cluster, log }: RegistryOptions): (services: ConsulService[]) => void {
-  const known = new Set([node]);
-  return (services) => {
-    for (const { Meta: meta } of services) {
-      const other = meta && isOwn(cluster, meta) ? meta[NODE_KEY] : undefined;
-      if (other === undefined || known.has(other)) continue;
-      known.add(other);
-      log.warn({ node, other }, "the agent holds another node's entries, which are left alone; is --node-name right?");
-    }
-  };
-}
+/** With no `node`, which only `--clear` allows, the entries of every node are its own. */
+export const consulAgent = (
+  consul: ConsulClient,
+  node: string | undefined,
+  options: RegistryOptions,
+): Registry<AgentInstance> => new Agent(consul, node, options);
 
-export function consulAgent(consul: Consul, node: string, options: RegistryOptions): Registry<AgentInstance> {
-  const { cluster, log } = options;
-  const lastBeats = new Map<string, number>();
-  const noteOtherNodes = otherNodesNoter(node, options);
-  let warnedOfRedirects = false;
+class Agent implements Registry<AgentInstance> {
+  readonly concurrency = 4;
+  readonly relistMs = 10_000;
 
-  async function register(instance: AgentInstance, followsRedirects = false): Promise<void> {
-    const { Service: Name, ...service } = instance.service ?? {};
-    const own = instance.check ? [defineCheck(instance.check, instance, followsRedirects)] : [];
-    const body = { ...service, Name, Checks: [{ ...readyCheck(instance), TTL: FOREVER }, ...own] };
+  readonly #consul: ConsulClient;
+  readonly #node: string | undefined;
+  readonly #options: RegistryOptions;
+  readonly #lister: Lister;
+  readonly #heartbeats: Heartbeats;
+  readonly #otherNodes = new Set<string>();
+  #tokenDigest: string | undefined;
+  #warnedOfRedirects = false;
+
+  constructor(consul: ConsulClient, node: string | undefined, options: RegistryOptions) {
+    this.#consul = consul;
+    this.#node = node;
+    this.#options = options;
+    this.#lister = lister(consul, options.log);
+    this.#heartbeats = new Heartbeats(consul.heartbeat, options.log);
+  }
+
+  async list(): Promise<Listing<AgentInstance>> {
+    this.#readToken();
+    const services = membersOf<ConsulService>(await this.#lister.list('/v1/agent/services'), 'ID');
+    const checks = membersOf<ConsulCheck>(await this.#lister.list('/v1/agent/checks'), 'CheckID');
+    this.#warnOfOtherNodes(services);
+    const { own, foreign } = await toListing(services, checks, {
+      cluster: this.#options.cluster,
+      isOurs: (meta) => this.#node === undefined || meta[NODE_KEY] === this.#node,
+      otherChecks: ({ ID, Meta }) => (Meta?.[CHECK_KEY] ? [checkId(ID)] : []),
+    });
+    const byId = new Map(
+      services.map(({ ID, Service, Address, Port, Tags, Meta }) => [ID, { ID, Service, Address, Port, Tags, Meta }]),
+    );
+    const withService = (instance: AgentInstance): AgentInstance => {
+      const service = byId.get(instance.key);
+      return { ...instance, service, sourceName: service?.Meta?.[SOURCE_KEY] };
+    };
+    return { own: own.map(withService), foreign };
+  }
+
+  toInstance(entry: Entry): Converted<AgentInstance> {
+    const { check } = entry;
+    const { service, problems } = toService(entry, {
+      ...ownershipMetadata(this.#options.cluster, entry),
+      [NODE_KEY]: this.#node ?? '',
+      ...(check && { [CHECK_KEY]: fingerprint([check]) }),
+      ...(this.#tokenDigest && { [TOKEN_KEY]: this.#tokenDigest }),
+    });
+    return {
+      instance: service && { ...instanceOf(service, entry), check, sourceName: nameOf(entry.source) },
+      problems,
+    };
+  }
+
+  async put(instance: AgentInstance, current: AgentInstance | undefined): Promise<void> {
+    const priority = priorityOf(instance, current);
+    const consul = this.#consul[priority];
+    const setReadiness = (): Promise<unknown> => setStatus(consul, readyCheckId(instance.key), instance.ready);
     try {
+      const isRegistered = current?.fingerprint === instance.fingerprint && !this.#hasOldToken(current);
+      // Traffic is taken away first, in case registering fails.
+      if (isRegistered || priority === 'withdraw') {
+        const found = await setReadiness().then(() => true, ignoreUnknown);
+        if (found && isRegistered) return;
+      }
+      await this.#register(consul, instance);
+      // Registering again keeps the status that a check had, and only an update survives the agent's restart.
+      await setReadiness();
+    } catch (error) {
+      throw forEntry(error, instance.name);
+    }
+  }
+
+  async remove(current: AgentInstance): Promise<void> {
+    // The agent would remove it from the catalog with the old token.
+    if (this.#hasOldToken(current)) await this.put({ ...current, ready: false, check: undefined }, current);
+    this.#heartbeats.reset(current.key);
+    const consul = this.#consul[priorityOf(undefined, current)];
+    try {
+      await consul('PUT', `/v1/agent/service/deregister/${encodeURIComponent(current.key)}`).catch(ignoreUnknown);
+    } catch (error) {
+      throw forEntry(error, current.name);
+    }
+  }
+
+  heartbeat(desired: Iterable<AgentInstance>): Promise<void> {
+    return this.#heartbeats.sendDue(desired);
+  }
+
+  findLeftovers(): Promise<Leftovers | undefined> {
+    return leftoversInCatalog(this.#consul, this.#options.cluster);
+  }
+
+  whyIncomplete(): Promise<string | undefined> {
+    return this.#lister.whyIncomplete();
+  }
+
+  /** The digest is too short to confirm a guess of the token. */
+  #readToken(): string | undefined {
+    const token = this.#consul.token();
+    this.#tokenDigest = token ? digest(`${this.#options.cluster} ${token}`, 8) : undefined;
+    return this.#tokenDigest;
+  }
+
+  #hasOldToken({ service }: AgentInstance): boolean {
+    return service?.Meta?.[TOKEN_KEY] !== this.#readToken();
+  }
+
+  async #register(consul: Consul, instance: AgentInstance, followsRedirects = false): Promise<void> {
+    const { Service: Name, ...service } = instance.service ?? {};
+    const Meta = { ...instance.service?.Meta, [TOKEN_KEY]: this.#readToken() };
+    const own = instance.check ? [defineCheck(instance.check, instance, followsRedirects)] : [];
+    const Checks = [{ ...readyCheck(instance), TTL: FOREVER }, ...own];
+    try {
+      const body = { ...service, ...this.#consul.tenancy, Name, Meta, Checks };
       await consul('PUT', '/v1/agent/service/register?replace-existing-checks=true', body);
+      this.#heartbeats.reset(instance.key);
     } catch (error) {
       if (followsRedirects || !(error instanceof ConsulError && error.body.includes('"DisableRedirects"'))) throw error;
-      if (!warnedOfRedirects) log.warn('this Consul agent lets an HTTP check follow redirects to any host; upgrade it');
-      warnedOfRedirects = true;
-      await register(instance, true);
-    }
-  }
-
-  async function put(instance: AgentInstance, current: AgentInstance | undefined): Promise<void> {
-    if (current?.fingerprint !== instance.fingerprint) {
-      await register(instance);
-      lastBeats.delete(instance.key);
-    }
-    // Registering again keeps the status that a check had, and only an update survives the agent's restart.
-    await setStatus(consul, readyCheckId(instance.key), instance.ready);
-  }
-
-  async function beat({ key }: AgentInstance): Promise<void> {
-    lastBeats.set(key, performance.now());
-    try {
-      await setStatus(consul, checkId(key), true);
-    } catch (error) {
-      // One that is not registered, or not yet, is the reconciler's to mend.
-      if (isUnknown(error) || forEntry(error, key) instanceof EntryError) return;
-      lastBeats.delete(key);
-      throw error;
-    }
-  }
-
-  return {
-    concurrency: 4,
-    relistMs: 10_000,
-
-    async list() {
-      const services = membersOf<ConsulService>(await consul('GET', '/v1/agent/services'), 'ID');
-      const checks = membersOf<ConsulCheck>(await consul('GET', '/v1/agent/checks'), 'CheckID');
-      noteOtherNodes(services);
-      return toListing(services, checks, {
-        cluster,
-        isOurs: (meta) => meta[NODE_KEY] === node,
-        otherChecks: ({ ID, Meta }) => (Meta?.[CHECK_KEY] ? [checkId(ID)] : []),
-      });
-    },
-
-    toInstance(entry: Entry) {
-      const { check } = entry;
-      const checkDigest = check && { [CHECK_KEY]: fingerprint([check]) };
-      const metadata = { ...ownershipMetadata(cluster, entry), [NODE_KEY]: node, ...checkDigest };
-      const { service, problems } = toService(entry, metadata);
-      return { instance: service && { ...instanceOf(service, entry), check }, problems };
-    },
-
-    async put(instance, current) {
-      try {
-        await put(instance, current).catch((error: unknown) => {
-          // The agent has lost its data since the last list.
-          if (isUnknown(error)) return put(instance, undefined);
-          throw error;
-        });
-      } catch (error) {
-        throw forEntry(error, instance.name);
+      if (!this.#warnedOfRedirects) {
+        this.#options.log.warn('this Consul agent lets an HTTP check follow redirects to any host; upgrade it');
       }
-    },
+      this.#warnedOfRedirects = true;
+      await this.#register(consul, instance, true);
+    }
+  }
 
-    async remove({ key, name }) {
-      lastBeats.delete(key);
-      try {
-        await consul('PUT', `/v1/agent/service/deregister/${encodeURIComponent(key)}`);
-      } catch (error) {
-        if (!isUnknown(error)) throw forEntry(error, name);
-      }
-    },
+  /** Another node's entries more often mean a mistyped `--node-name` than an agent that two nodes share. */
+  #warnOfOtherNodes(services: ConsulService[]): void {
+    const { cluster, log } = this.#options;
+    const node = this.#node;
+    for (const { Meta: meta } of services) {
+      const other = meta && isOwn(cluster, meta) ? meta[NODE_KEY] : undefined;
+      if (node === undefined || other === undefined || other === node || this.#otherNodes.has(other)) continue;
+      this.#otherNodes.add(other);
+      log.warn({ node, other }, "the agent holds another node's entries, which are left alone; is --node-name right?");
+    }
+  }
+}
 
-    async prune(desired) {
-      const isDue = ({ key, ready, check }: AgentInstance): boolean =>
-        ready && check?.kind === 'ttl' && performance.now() - (lastBeats.get(key) ?? -Infinity) >= check.ttlMs / 3;
-      await Promise.all([...desired].filter(isDue).map(beat));
-    },
-  };
+/** For `catch`: the agent does not have the entry, for example because it has lost its data. */
+function ignoreUnknown(error: unknown): false {
+  if (isUnknown(error)) return false;
+  throw error;
 }

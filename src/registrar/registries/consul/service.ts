@@ -1,4 +1,5 @@
 // A service as Consul stores it, the same for an agent and for the catalog.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isRecord } from '../../../base/shape.ts';
 import { quote } from '../../../base/text.ts';
 import { fingerprint, readOwnership, type StoredMetadata } from '../../ownership.ts';
@@ -11,7 +12,15 @@ export interface ConsulService {
   Port: number;
   Tags: readonly string[] | null;
   Meta: StoredMetadata | null;
+  Weights?: { Passing: number; Warning: number } | null;
 }
+
+export type NodeAnswer = { Node?: { Meta: StoredMetadata | null }; Services?: unknown } | null;
+
+/** An agent erases what it does not know from under its own node, so the catalog's entries need one with no agent. */
+export const catalogNode = (cluster: string): string => `podwire-${cluster}`;
+
+export const weightsOf = (Passing: number) => ({ Passing, Warning: 1 });
 
 export interface ConsulCheck {
   CheckID: string;
@@ -19,8 +28,8 @@ export interface ConsulCheck {
 }
 
 export interface ConsulInstance extends Instance {
-  /** Set by `toInstance`. */
-  service?: ConsulService;
+  /** Left out of the catalog's lists, which are large. */
+  service?: ConsulService | undefined;
 }
 
 const MAX_PAIRS = 64;
@@ -28,12 +37,14 @@ const MAX_VALUE_BYTES = 512;
 /** Consul sets no limit on tags, but a transaction has to hold them. */
 const MAX_TAG_BYTES = 32 * 1024;
 
+export const READY_CHECK_NAME = 'Kubernetes readiness';
+
 /** The check that carries a pod's readiness. */
 export const readyCheckId = (serviceId: string): string => `service:${serviceId}:ready`;
 
 export const readyCheck = ({ key, ready }: Instance) => ({
   CheckID: readyCheckId(key),
-  Name: 'Kubernetes readiness',
+  Name: READY_CHECK_NAME,
   Status: ready ? 'passing' : 'critical',
 });
 
@@ -71,12 +82,16 @@ export function toService(entry: Entry, ownership: StoredMetadata): { service?: 
   if (room < 0) problems.push({ reason: 'MetadataDropped', message: 'tags past the first 32 KiB are left out' });
 
   const { id: ID, name: Service, address: Address, port: Port } = entry;
-  return { service: { ID, Service, Address, Port, Tags: tags, Meta: Object.fromEntries(pairs) }, problems };
+  const service: ConsulService = { ID, Service, Address, Port, Tags: tags, Meta: Object.fromEntries(pairs) };
+  if (entry.weight) service.Weights = weightsOf(entry.weight);
+  return { service, problems };
 }
 
 /** `complete` is false for a service that has lost a check, so that it is written again. */
-export const serviceFingerprint = (service: ConsulService, complete = true): string =>
-  fingerprint([service.Service, service.Address, service.Port, service.Tags ?? [], complete], service.Meta ?? {});
+export function serviceFingerprint(service: ConsulService, complete = true): string {
+  const { Service, Address, Port, Tags, Weights, Meta } = service;
+  return fingerprint([Service, Address, Port, Tags ?? [], Weights?.Passing ?? 1, complete], Meta ?? {});
+}
 
 export function instanceOf(service: ConsulService, entry: Entry): ConsulInstance {
   const { id: key, source, name, address, port, ready, resolved } = entry;
@@ -108,10 +123,16 @@ export interface Ownership {
   otherChecks?(service: ConsulService): string[];
 }
 
-export function toListing(services: ConsulService[], checks: ConsulCheck[], owner: Ownership): Listing<ConsulInstance> {
+export async function toListing(
+  services: ConsulService[],
+  checks: ConsulCheck[],
+  owner: Ownership,
+): Promise<Listing<ConsulInstance>> {
   const statuses = new Map(checks.map((check) => [check.CheckID, check.Status]));
   const listing: Listing<ConsulInstance> = { own: [], foreign: [] };
-  for (const service of services) {
+  for (const [index, service] of services.entries()) {
+    // Tens of thousands of digests at once would hold up the Lease's renewal.
+    if (index % 1000 === 999) await nextTurn();
     const { ID: key, Service: name, Address: address, Port: port } = service;
     const ownership = readOwnership(owner.cluster, service.Meta ?? {});
     if (!ownership || owner.isOurs?.(service.Meta ?? {}) === false) {

@@ -1,7 +1,7 @@
-// Gathers single writes to Consul's catalog into transactions, one at a time.
+// Batches single writes to Consul's catalog into transactions, one at a time.
 import { type Consul, ConsulError } from './client.ts';
 
-/** What every Consul takes in one transaction, less room for the operations that lead it. */
+/** What every Consul takes in one transaction, less room for the setup operation. */
 const MAX_OPERATIONS = 63;
 const MAX_BYTES = 480 * 1024;
 
@@ -15,7 +15,13 @@ interface Pending {
   reject: (error: unknown) => void;
 }
 
-/** What Consul said of each failed operation, by index; nothing if the error is of another kind. */
+/** A transaction that failed with no write to blame. */
+interface Failure {
+  batch: Pending[];
+  error: unknown;
+}
+
+/** What Consul said of each failed operation, by index. Undefined for any other kind of error. */
 function failedOperations(error: unknown): Map<number, string> | undefined {
   if (!(error instanceof ConsulError) || error.status !== 409) return undefined;
   try {
@@ -26,18 +32,29 @@ function failedOperations(error: unknown): Map<number, string> | undefined {
   }
 }
 
-export interface Lead {
+/** What has to exist before any write can succeed. */
+export interface Setup {
   /** At most one operation, to go first in the next transaction. */
   operations(): object[];
   done(): void;
   failed(what: string): Error;
 }
 
+/** Fails the writes that Consul refused, and gives the rest. */
+function rejectRefused(batch: Pending[], refusals: Map<number, string>, firstIndex: number): Pending[] {
+  let index = firstIndex;
+  return batch.filter((pending) => {
+    const [what] = pending.operations.flatMap(() => refusals.get(index++) ?? []);
+    if (what !== undefined) pending.reject(new OperationError(what));
+    return what === undefined;
+  });
+}
+
 /**
- * Gives a function that has some operations carried out together, and resolves to the results of the transaction
- * that they were in. A write that Consul refuses is failed alone, and the others are sent again without it.
+ * Gives a function that runs some operations together, and resolves to the results of the transaction that they were
+ * in. A write that Consul refuses fails alone, and the others are sent again without it.
  */
-export function transactions(consul: Consul, lead: Lead): (operations: object[]) => Promise<unknown[]> {
+export function transactions(consul: Consul, setup: Setup): (operations: object[]) => Promise<unknown[]> {
   const queue: Pending[] = [];
   let draining = false;
 
@@ -52,36 +69,42 @@ export function transactions(consul: Consul, lead: Lead): (operations: object[])
     return queue.splice(0, end < 0 ? queue.length : Math.max(1, end));
   }
 
-  /** Fails the writes at fault, and gives the rest. */
-  function sift(batch: Pending[], faults: Map<number, string>, firstIndex: number): Pending[] {
-    let index = firstIndex;
-    return batch.filter((pending) => {
-      const [what] = pending.operations.flatMap(() => faults.get(index++) ?? []);
-      if (what !== undefined) pending.reject(new OperationError(what));
-      return what === undefined;
-    });
-  }
-
-  async function send(batch: Pending[]): Promise<void> {
-    const first = lead.operations();
+  async function send(batch: Pending[]): Promise<Failure | undefined> {
+    const first = setup.operations();
     try {
       const answer = await consul('PUT', '/v1/txn', [...first, ...batch.flatMap(({ operations }) => operations)]);
-      if (first.length > 0) lead.done();
+      if (first.length > 0) setup.done();
       const { Results } = answer as { Results: unknown[] | null };
       for (const { resolve } of batch) resolve(Results ?? []);
+      return undefined;
     } catch (error) {
-      const faults = failedOperations(error);
-      const setupFailure = first.length > 0 ? faults?.get(0) : undefined;
-      const rest = faults && !setupFailure ? sift(batch, faults, first.length) : batch;
-      if (rest.length < batch.length) queue.unshift(...rest);
-      else
-        for (const { reject } of [...batch, ...queue.splice(0)])
-          reject(setupFailure ? lead.failed(setupFailure) : error);
+      const refusals = failedOperations(error);
+      const setupFailure = first.length > 0 ? refusals?.get(0) : undefined;
+      if (setupFailure) return { batch, error: setup.failed(setupFailure) };
+      const rest = refusals ? rejectRefused(batch, refusals, first.length) : batch;
+      if (rest.length === batch.length) return { batch, error };
+      queue.unshift(...rest);
+      return undefined;
     }
   }
 
+  /** An error such as a 500 names no operation, so the batch is halved. If both halves fail, Consul itself is failing. */
+  async function isolate({ batch, error }: Failure): Promise<void> {
+    if (error instanceof ConsulError && batch.length > 1) {
+      const middle = batch.length >> 1;
+      const failures = [await send(batch.slice(0, middle)), await send(batch.slice(middle))].filter((one) => !!one);
+      if (failures.length < 2) return failures[0] && isolate(failures[0]);
+    }
+    // With no answer at all, each batch that is waiting would only run into the same timeout.
+    const failed = error instanceof ConsulError ? batch : [...batch, ...queue.splice(0)];
+    for (const { reject } of failed) reject(error);
+  }
+
   async function drain(): Promise<void> {
-    while (queue.length > 0) await send(takeBatch());
+    while (queue.length > 0) {
+      const failure = await send(takeBatch());
+      if (failure) await isolate(failure);
+    }
     draining = false;
   }
 

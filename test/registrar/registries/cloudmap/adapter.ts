@@ -1,8 +1,12 @@
+import { setImmediate } from 'node:timers/promises';
 import { onTestFinished, vi } from 'vitest';
 import { checkCloudMap, openCloudMap } from '../../../../src/registrar/registries/cloudmap/cloudmap.ts';
 import { EntryError } from '../../../../src/registrar/registry.ts';
 import { recordingLog } from '../../../support/log.ts';
 import { fakeCloudMap } from './fake.ts';
+
+/** Lets other work run, however long the wait was meant to be. */
+const noSleep = (_ms, signal) => setImmediate(undefined, { signal });
 
 /** The adapter, with these as the only AWS_ variables that the SDK sees until the test ends. */
 export async function openWith(env, namespace, options) {
@@ -10,7 +14,7 @@ export async function openWith(env, namespace, options) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   await checkCloudMap(namespace);
-  return openCloudMap(namespace, options);
+  return openCloudMap(namespace, { sleep: noSleep, ...options });
 }
 
 /** The attributes of an instance that the contract suite plants. */
@@ -21,11 +25,11 @@ export const planted = ({ address, port, meta }) => ({
 });
 
 /** An adapter for `cloud` that has read nothing yet. `put` shapes an entry, writes it, and gives the instance. */
-export async function adapterFor(cloud, { namespace = 'shop.internal', cluster = 'blue', env = {} } = {}) {
+export async function adapterFor(cloud, { namespace = 'shop.internal', cluster = 'blue', env = {}, ...more } = {}) {
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   const { log, lines } = recordingLog();
-  const registry = await openWith({ ...cloud.env, ...env }, namespace, { cluster, log, signal: stop.signal });
+  const registry = await openWith({ ...cloud.env, ...env }, namespace, { cluster, log, signal: stop.signal, ...more });
   async function put(entry, current) {
     const { instance } = registry.toInstance(entry);
     await registry.put(instance, current);

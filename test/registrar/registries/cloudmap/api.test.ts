@@ -9,7 +9,10 @@ import { Refusal } from './fake-rules.ts';
 
 describe('throttling', () => {
   test('slows the calls down until few are refused, and every write gets through', async () => {
-    const { cloud, put } = await begin({ callsPerSecond: 40 });
+    const cloud = await fakeCloudMap({ callsPerSecond: 40 });
+    // Here the length of each wait is what is tested.
+    const { registry, put } = await adapterFor(cloud, { sleep: undefined });
+    await registry.list();
     await Promise.all(Array.from({ length: 60 }, () => put(anEntry({ name: 'web' }))));
     expect(cloud.read('web')).toHaveLength(60);
     // With no limiter, the 20 registrations beyond the burst would each use up all eight tries.

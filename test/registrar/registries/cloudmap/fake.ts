@@ -31,7 +31,7 @@ export async function serve(handle) {
 export async function fakeCloudMap({ type = 'DNS_PRIVATE', ...given } = {}) {
   const settings = {
     /** How long an operation takes, a change of health takes to show, and a new instance stays InstanceNotFound. */
-    operationMs: 20,
+    operationMs: 0,
     healthMs: 0,
     visibleMs: 0,
     pageSize: 100,

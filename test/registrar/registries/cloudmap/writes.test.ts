@@ -177,7 +177,7 @@ describe('an instance that was only just registered, and is not found,', () => {
 
   test('is still removed', async () => {
     const { cloud, registry, current } = await hidden();
-    await registry.remove(current);
+    await registry.remove({ ...current, ready: false });
     expect(errorsOf(cloud.callsOf('DeregisterInstance'))).toEqual(['InstanceNotFound', undefined]);
     expect(cloud.read('web')).toEqual([]);
   });

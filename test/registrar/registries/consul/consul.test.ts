@@ -32,14 +32,14 @@ async function open(adapt, consul = null) {
 }
 
 describe('the client', () => {
-  const get = (host, env) => consulClient(host, env)(untilTheEnd())('GET', '/v1/agent/services');
+  const get = (host, env) => consulClient(host, env)(untilTheEnd()).routine('GET', '/v1/agent/services');
 
   test("takes its address from CONSUL_HTTP_ADDR unless the URL has one, and the token file's latest token", async () => {
     const consul = await fakeConsul();
     const file = join(folderWith({ token: 'first\n' }), 'token');
     await get(consul.host, { CONSUL_HTTP_ADDR: '127.0.0.1:1', CONSUL_HTTP_TOKEN: 'plain' });
     const env = { CONSUL_HTTP_ADDR: `http://${consul.host}`, CONSUL_HTTP_TOKEN: 'plain', CONSUL_HTTP_TOKEN_FILE: file };
-    const client = consulClient('', env)(untilTheEnd());
+    const client = consulClient('', env)(untilTheEnd()).routine;
     await client('GET', '/v1/agent/services');
     writeFileSync(file, 'second');
     await client('GET', '/v1/agent/services');
@@ -198,7 +198,7 @@ describe('an agent', () => {
     onTestFinished(() => void vi.useRealTimers());
     consul.requests.length = 0;
     for (let second = 0; second < 30; second++) {
-      await registry.prune(entries.map((entry) => registry.toInstance(entry).instance));
+      await registry.heartbeat(entries.map((entry) => registry.toInstance(entry).instance));
       vi.advanceTimersByTime(1000);
     }
     expect(consul.requests.map(({ path }) => path)).toEqual(

@@ -1,0 +1,47 @@
+// This cluster's entries that the other of Consul's two modes wrote. No registrar keeps them in sync, so those of
+// deleted pods stay passing.
+import { counted, someOf } from '../../../base/text.ts';
+import { digest, isOwn } from '../../ownership.ts';
+import type { Leftovers } from '../../registry.ts';
+import type { ConsulClient } from './client.ts';
+import { type ConsulService, catalogNode, membersOf, type NodeAnswer, READY_CHECK_NAME } from './service.ts';
+
+async function countOwn(consul: ConsulClient, node: string, cluster: string): Promise<number> {
+  const answer = (await consul.read(`/v1/catalog/node/${encodeURIComponent(node)}`)).answer as NodeAnswer;
+  return membersOf<ConsulService>(answer?.Services ?? {}, 'ID').filter(({ Meta }) => isOwn(cluster, Meta ?? {})).length;
+}
+
+export async function leftoversInCatalog(consul: ConsulClient, cluster: string): Promise<Leftovers | undefined> {
+  const node = catalogNode(cluster);
+  const count = await countOwn(consul, node, cluster);
+  const remedy = `podwire register consul-catalog://HOST:PORT --cluster-name ${cluster} --clear`;
+  return count > 0
+    ? {
+        count,
+        message: `consul-catalog:// left ${count} of this cluster's entries under the node ${node}; run ${remedy}`,
+      }
+    : undefined;
+}
+
+export async function leftoversOnAgents(consul: ConsulClient, cluster: string): Promise<Leftovers | undefined> {
+  const filter = encodeURIComponent(`Name == "${READY_CHECK_NAME}" and Node != "${catalogNode(cluster)}"`);
+  const { answer } = await consul.read(`/v1/health/state/any?filter=${filter}`);
+  // A check does not carry its service's metadata, but its id narrows the nodes to read.
+  const prefixes = [`${cluster}-`, `${digest(cluster, 7)}-`];
+  const candidates = membersOf<{ Node: string; ServiceID: string }>(answer, 'ServiceID')
+    .filter(({ ServiceID }) => prefixes.some((prefix) => ServiceID.startsWith(prefix)))
+    .map(({ Node }) => Node);
+
+  const nodes: string[] = [];
+  let count = 0;
+  for (const node of new Set(candidates)) {
+    const own = await countOwn(consul, node, cluster);
+    if (own > 0) nodes.push(node);
+    count += own;
+  }
+  const where = `${counted(nodes.length, 'agent')} (${someOf(nodes)})`;
+  const remedy = `podwire register consul://AGENT:PORT --cluster-name ${cluster} --clear`;
+  return count > 0
+    ? { count, message: `consul:// left ${count} of this cluster's entries on ${where}; for each, run ${remedy}` }
+    : undefined;
+}
