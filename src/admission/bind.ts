@@ -13,8 +13,8 @@ import type { NodeSummary } from '../pod/node.ts';
 import { metadataSchema } from '../pod/schema.ts';
 import { warning } from '../pod/warnings.ts';
 import type { PodSummary } from './resources.ts';
-import { IGNORED, OBJECT, TryAgainError, type Verdict } from './review.ts';
-import { kindAndName, type Reviewer, verdictOf, warnOnly } from './reviewer.ts';
+import { IGNORED, OBJECT, type ReviewResponse, TryAgainError } from './review.ts';
+import { kindAndName, type Reviewer, responseOf, warnOnly } from './reviewer.ts';
 
 const asBinding = shapeCheck(z.object({ metadata: z.nullish(metadataSchema), target: z.object({ name: z.string() }) }));
 
@@ -32,7 +32,12 @@ export const reviewBinding: Reviewer = async (request, { config, nodes, lookups 
 };
 
 /** A pod that could not be read gets its facts: many pods need them, and hardly any is near the limit. */
-function writeFacts(binding: Binding, node: NodeSummary, profile: Profile, pod: PodSummary | undefined): Verdict {
+function writeFacts(
+  binding: Binding,
+  node: NodeSummary,
+  profile: Profile,
+  pod: PodSummary | undefined,
+): ReviewResponse {
   const owner = kindAndName('Pod', binding.metadata);
   if (pod?.optedOut) return warnOnly(owner, []);
 
@@ -40,5 +45,5 @@ function writeFacts(binding: Binding, node: NodeSummary, profile: Profile, pod: 
   const added = { ...binding.metadata?.annotations, ...Object.fromEntries(factAnnotations(node, profile.nodeFacts)) };
   const fits = (pod?.annotationBytes ?? 0) + annotationBytes(added) <= MAX_ANNOTATION_BYTES;
   if (!fits) return warnOnly(owner, [warning('node-facts-too-large', 'would')]);
-  return verdictOf(owner, mutateBinding(binding, node, pod?.observed ? { ...profile, mode: 'observe' } : profile));
+  return responseOf(owner, mutateBinding(binding, node, pod?.observed ? { ...profile, mode: 'observe' } : profile));
 }

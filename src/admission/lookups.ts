@@ -71,7 +71,7 @@ const MAX_KEY_CHARACTERS = 512 * 1024;
 
 /**
  * Returns a function that says when the first pod of a controller and revision arrived. `helm upgrade` changes a
- * ConfigMap just before the workload, so nothing that was read before that pod will do for it or its siblings.
+ * ConfigMap just before the workload, so nothing that was read before that pod is recent enough for it or its siblings.
  * After `shareMs` the next pod counts as the first again.
  */
 function trackSiblings(shareMs: number): (namespace: string, metadata: Maybe<Metadata>, now: number) => number {

@@ -6,8 +6,8 @@ import type { Subject } from '../mutation/types.ts';
 import { isSelectedByDefault, labelEnables } from '../pod/opt-in.ts';
 import { asPod, type Maybe, type Pod, type StringMap } from '../pod/schema.ts';
 import { controllerOf } from '../pod/status.ts';
-import { IGNORED, OBJECT, OLD_OBJECT, type ReviewRequest, type Verdict } from './review.ts';
-import { kindAndName, type ReviewContext, type Reviewer, verdictOf } from './reviewer.ts';
+import { IGNORED, OBJECT, OLD_OBJECT, type ReviewRequest, type ReviewResponse } from './review.ts';
+import { kindAndName, type ReviewContext, type Reviewer, responseOf } from './reviewer.ts';
 
 /** A pod's spec is nearly immutable, so a patch on any other request would block that request. */
 export const reviewPod: Reviewer = async (request, context) => {
@@ -18,7 +18,7 @@ export const reviewPod: Reviewer = async (request, context) => {
   return IGNORED;
 };
 
-async function reviewCreation({ namespace, object }: ReviewRequest, context: ReviewContext): Promise<Verdict> {
+async function reviewCreation({ namespace, object }: ReviewRequest, context: ReviewContext): Promise<ReviewResponse> {
   const { config, nodes, namespaces, lookups } = context;
   const pod = asPod(object, OBJECT);
   const { metadata, spec } = pod;
@@ -34,7 +34,7 @@ async function reviewCreation({ namespace, object }: ReviewRequest, context: Rev
   };
   subject.surroundings = await lookups?.surroundings(subject);
   const controller = controllerOf(metadata);
-  return verdictOf(
+  return responseOf(
     controller ? `${controller.kind}/${controller.name}` : kindAndName('Pod', metadata),
     mutate(subject),
   );
@@ -46,11 +46,11 @@ const ANY_POD: Pod = { spec: { containers: [] } };
 const isBindServed = (namespaceLabels: Maybe<StringMap>, config: Config): boolean =>
   labelEnables(namespaceLabels) || (config.injectByDefault && isSelectedByDefault(ANY_POD, namespaceLabels));
 
-async function reviewEphemeral(request: ReviewRequest, { config, lookups }: ReviewContext): Promise<Verdict> {
+async function reviewEphemeral(request: ReviewRequest, { config, lookups }: ReviewContext): Promise<ReviewResponse> {
   const pod = asPod(request.object, OBJECT);
   const existing = asPod(request.oldObject, OLD_OBJECT).spec.ephemeralContainers ?? [];
   const subject: Subject = { pod, namespace: request.namespace, config, origin: 'running' };
   subject.surroundings = await lookups?.surroundings(subject);
   const mutation = mutateEphemeral(subject, new Set(existing.map(({ name }) => name)));
-  return verdictOf(kindAndName('Pod', pod.metadata), mutation);
+  return responseOf(kindAndName('Pod', pod.metadata), mutation);
 }

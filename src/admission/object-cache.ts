@@ -37,8 +37,8 @@ interface Entry<Summary> {
   lookup: Lookup<Summary>;
 }
 
-/** `shared` says that another review's get gave it. */
-type Answer<Summary> = { lookup: Lookup<Summary> | { unread: 'throttled' }; shared?: boolean };
+/** `shared` is set when the get was made for another review. */
+type GetResult<Summary> = { lookup: Lookup<Summary> | { unread: 'throttled' }; shared?: boolean };
 
 type Versioned = { metadata?: { resourceVersion?: string } };
 
@@ -53,7 +53,7 @@ export class ObjectCache<Full, Summary> {
   readonly #options: LookupOptions;
   readonly #takeToken: () => boolean;
   readonly #limitConcurrency: LimitFunction;
-  /** Both by path. An object has one get under way at most, so answers cannot overtake each other. */
+  /** Both maps are by path. An object has at most one get under way, so answers cannot overtake each other. */
   readonly #entries: LRUCache<string, Entry<Summary>>;
   readonly #gets = new Map<string, { startedAt: number; lookup: Promise<Lookup<Summary>> }>();
 
@@ -78,12 +78,12 @@ export class ObjectCache<Full, Summary> {
     if (entry && entry.startedAt >= times.notBefore) return this.#count({ lookup: entry.lookup, shared: true });
 
     let timer: NodeJS.Timeout | undefined;
-    const timeout = new Promise<Answer<Summary>>((resolve) => {
+    const timeout = new Promise<GetResult<Summary>>((resolve) => {
       timer = setTimeout(resolve, Math.max(0, times.deadline - performance.now()), { lookup: { unread: 'timeout' } });
     });
-    const answer = await Promise.race([this.#getOrJoin(path, times.notBefore), timeout]);
+    const result = await Promise.race([this.#getOrJoin(path, times.notBefore), timeout]);
     clearTimeout(timer);
-    return this.#count(answer);
+    return this.#count(result);
   }
 
   /** Looks up a pod's references of this kind at once. */
@@ -95,14 +95,14 @@ export class ObjectCache<Full, Summary> {
     );
   }
 
-  #count({ lookup, shared }: Answer<Summary>): Lookup<Summary> {
+  #count({ lookup, shared }: GetResult<Summary>): Lookup<Summary> {
     const result = 'unread' in lookup ? lookup.unread : shared ? 'cached' : 'found';
     this.#options.recorder.count(this.#resource.kind, result);
     if ('value' in lookup) return lookup;
     return { unread: lookup.unread === 'throttled' ? 'failed' : lookup.unread };
   }
 
-  async #getOrJoin(path: string, notBefore: number): Promise<Answer<Summary>> {
+  async #getOrJoin(path: string, notBefore: number): Promise<GetResult<Summary>> {
     for (let other = this.#gets.get(path); other; other = this.#gets.get(path)) {
       const lookup = await other.lookup;
       if (other.startedAt >= notBefore) return { lookup, shared: true };

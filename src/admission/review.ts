@@ -23,8 +23,8 @@ export interface ReviewRequest {
   oldObject: unknown;
 }
 
-/** The answer to a request. podwire allows every one. */
-export interface Verdict {
+/** podwire allows every request. */
+export interface ReviewResponse {
   /** `observed` would have been `changed`; `ignored` is a request that the route is not for. */
   result: 'changed' | 'observed' | 'unchanged' | 'ignored';
   /** The workload, or the pod itself: `ReplicaSet/web-5d8f`. */
@@ -34,7 +34,7 @@ export interface Verdict {
   decisions: readonly Decision[];
 }
 
-export const IGNORED: Verdict = { result: 'ignored', operations: [], warnings: [], decisions: [] };
+export const IGNORED: ReviewResponse = { result: 'ignored', operations: [], warnings: [], decisions: [] };
 
 /** Asks the API server to repeat the call shortly. */
 export class TryAgainError extends Error {}
@@ -88,7 +88,7 @@ function warningText(owner: string, { code, message }: Warning): string {
   return clip(owner, MAX_WARNING_LENGTH - text.length) + text;
 }
 
-export function writeReview(uid: string, { owner = '', operations, warnings }: Verdict): object {
+export function writeReview(uid: string, { owner = '', operations, warnings }: ReviewResponse): object {
   const patch = operations.length > 0 ? Buffer.from(JSON.stringify(operations)).toString('base64') : undefined;
   return {
     apiVersion: API_VERSION,

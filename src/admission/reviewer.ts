@@ -7,7 +7,7 @@ import type { Mutation } from '../mutation/types.ts';
 import type { Maybe, Metadata } from '../pod/schema.ts';
 import { fewWarnings, type Warning, warning } from '../pod/warnings.ts';
 import type { ReviewLookups } from './lookups.ts';
-import type { ReviewRequest, Verdict } from './review.ts';
+import type { ReviewRequest, ReviewResponse } from './review.ts';
 
 export interface ReviewContext {
   config: Config;
@@ -17,21 +17,21 @@ export interface ReviewContext {
   lookups: ReviewLookups | undefined;
 }
 
-export type Reviewer = (request: ReviewRequest, context: ReviewContext) => Promise<Verdict>;
+export type Reviewer = (request: ReviewRequest, context: ReviewContext) => Promise<ReviewResponse>;
 
 /** A warning says what podwire does, so under `mode: observe` one more says that nothing was done. */
 export const warningsOf = ({ withheld, warnings }: Mutation): Warning[] =>
   withheld.length > 0 && warnings.length > 0 ? fewWarnings([warning('only-observing'), ...warnings]) : warnings;
 
-export function verdictOf(owner: string, mutation: Mutation): Verdict {
+export function responseOf(owner: string, mutation: Mutation): ReviewResponse {
   const { operations, withheld, decisions } = mutation;
   const otherwise = withheld.length > 0 ? 'observed' : 'unchanged';
   const result = operations.length > 0 ? 'changed' : otherwise;
   return { result, owner, operations, warnings: warningsOf(mutation), decisions };
 }
 
-/** The verdict of a route that only warns. */
-export const warnOnly = (owner: string, warnings: Warning[]): Verdict => ({
+/** The response of a route that only warns. */
+export const warnOnly = (owner: string, warnings: Warning[]): ReviewResponse => ({
   result: 'unchanged',
   owner,
   operations: [],

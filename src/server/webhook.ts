@@ -61,11 +61,11 @@ export function createWebhook(options: WebhookOptions): FastifyInstance<Server> 
         const started = performance.now();
         const request = readReview(body);
         const lookups = request.namespace === undefined ? undefined : startLookups?.(request.namespace);
-        const verdict = await review(request, { config: config(), nodes, namespaces, lookups });
-        const response = writeReview(request.uid, verdict);
+        const response = await review(request, { config: config(), nodes, namespaces, lookups });
+        const answer = writeReview(request.uid, response);
         markUsed(raw.socket);
-        recorder.answered(route, request, verdict, (performance.now() - started) / 1000);
-        return send(reply, response);
+        recorder.answered(route, request, response, (performance.now() - started) / 1000);
+        return send(reply, answer);
       },
       errorHandler(error, _request, reply) {
         const code = statusOf(error);

@@ -12,7 +12,7 @@ export interface LookupRecorder {
   getFailed(kind: LookupKind, path: string, error: string): void;
 }
 
-/** When the API server is away every get fails, and the metric already counts them. */
+/** When the API server is down every get fails, and the metric already counts them. */
 const LOG_INTERVAL_MS = 10_000;
 
 export function recordLookups(log: Log, registry: Registry): LookupRecorder {

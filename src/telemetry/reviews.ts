@@ -51,7 +51,7 @@ export function recordReviews(log: Log, registry: Registry, routes: readonly str
       for (const { rule, code } of decisions) decided.inc({ rule, code });
       for (const { code } of warnings) warned.inc({ code });
 
-      // Codes only: a warning's text may quote a variable's whole value, if that is just a name.
+      // Only codes are logged: a warning may quote a host name that is a variable's whole value.
       const line = {
         route,
         uid,
