@@ -1,18 +1,13 @@
 // Holds the manual to the code's tables.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Registry } from 'prom-client';
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../src/config/config.ts';
 import { configJsonSchema } from '../src/config/schema.ts';
 import { ANNOTATIONS, SERVICE_PREFIX } from '../src/pod/annotations.ts';
-import { CLUSTER_DOMAIN, DOWNWARD_VARIABLES, NODE_FACTS } from '../src/pod/variables.ts';
+import { BUILT_IN_VARIABLES, NODE_FACTS } from '../src/pod/variables.ts';
 import { WARNING_CODES } from '../src/pod/warnings.ts';
-import { registerMetrics } from '../src/registrar/metrics.ts';
-import { configMetrics } from '../src/telemetry/config-metrics.ts';
-import { recordReviews } from '../src/telemetry/reviews.ts';
-import { stateMetrics } from '../src/telemetry/state-metrics.ts';
-import { admit, configOf, podWith } from './support/mutation.ts';
+import { admit, configOf, podWith, service, surroundingsOf } from './support/mutation.ts';
 import { podwire } from './support/program.ts';
 
 const read = (file) => readFileSync(file, 'utf8');
@@ -32,13 +27,16 @@ test('the troubleshooting page has every warning, and no other', () => {
 
 test('the reference has every annotation, and each example is valid', () => {
   expect(names('annotations', 'Annotation')).toEqual([...Object.values(ANNOTATIONS), `${SERVICE_PREFIX}<key>`]);
+  const spec = { clusterIP: '10.96.0.7', ports: [{ port: 80 }] };
+  const surroundings = surroundingsOf(service('hub', spec), service('db', spec));
   for (const [key, example] of table('annotations', 'Annotation').slice(0, -1)) {
-    expect(admit(podWith({}, { [quoted(key)[0]]: quoted(example)[0].replaceAll('"', '') })).messages).toEqual([]);
+    const pod = podWith({}, { [quoted(key)[0]]: quoted(example)[0].replaceAll('"', '') });
+    expect(admit(pod, { surroundings }).messages).toEqual([]);
   }
 });
 
 test('the reference has every variable and fact', () => {
-  expect(names('annotations', 'Variable')).toEqual([...DOWNWARD_VARIABLES.keys(), CLUSTER_DOMAIN]);
+  expect([...names('variables', 'Variable'), ...NODE_FACTS.keys()]).toEqual(BUILT_IN_VARIABLES);
   expect(names('node-facts', 'Variable')).toEqual([...NODE_FACTS.keys()]);
 });
 
@@ -53,13 +51,21 @@ test('the reference has every configuration key, and shows the real defaults', (
   expect(shown).toEqual({ ...defaultConfig().profile, sources: shown.sources });
 });
 
+const blocksOf = (page) => [...read(`docs/${page}.md`).matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+
+test.each([...blocksOf('variables'), ...blocksOf('configuration')])(
+  'example configuration %# warns of nothing',
+  (text) => {
+    const config = configOf(text);
+    expect([...config.warnings, ...admit(podWith(), { config }).messages]).toEqual([]);
+  },
+);
+
 test('the manual has every metric, and the alerts use no other', () => {
-  const registry = new Registry();
-  recordReviews(undefined, registry, []);
-  stateMetrics(registry, {});
-  configMetrics(registry);
-  registerMetrics(registry, () => undefined);
-  const exported = registry.getMetricsAsArray().map(({ name }) => name);
+  const sources = readdirSync('src', { recursive: true }).filter((file) =>
+    /^(?:telemetry|registrar|dns)\/.*\.ts$/.test(file),
+  );
+  const exported = sources.flatMap((file) => read(`src/${file}`).match(/(?<=')podwire_\w+(?=')/g) ?? []);
 
   const listed = [...names('monitoring', 'Metric'), ...names('register', 'Metric')].map((name) => name.split('{')[0]);
   expect(new Set(listed)).toEqual(new Set(exported));

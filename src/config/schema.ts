@@ -15,7 +15,8 @@ const choice = text(/^[+-]?[A-Za-z_][\w.-]*$/, `${VARIABLE}, perhaps after + or 
 // A node fact's name also ends an annotation's key, which has at most 63 characters and ends in a letter or digit.
 const fact = text(/^[A-Za-z](?:[A-Za-z0-9_]*[A-Za-z0-9])?$/, VARIABLE, 63);
 const labelKey = text(/^(?:[a-z0-9.-]+\/)?[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$/, LABEL_KEY, 317);
-const namespacePattern = text(/^[a-z0-9*-]+$/, NAMESPACES);
+// In a union, zod names the item that is wrong only if its check does not abort.
+const namespacePattern = z.string(mustBe(NAMESPACES)).check(z.regex(/^[a-z0-9*-]{1,253}$/, mustBe(NAMESPACES)));
 const servicePattern = text(/^(?:[A-Za-z0-9*_.-]|\{namespace\})+$/, 'a name, in which * and {namespace} may stand');
 const imagePattern = text(/^[\w*./:@-]+$/, 'an image, in which * stands for any text');
 const inRange = { ...mustBe(`a number from 0 to ${MAX_NDOTS}`), abort: true };

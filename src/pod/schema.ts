@@ -20,6 +20,7 @@ export const metadataSchema = z.object({
   labels: map(text),
   annotations: map(text),
   ownerReferences: list(ownerReference),
+  managedFields: z.optional(z.unknown()),
 });
 
 const keyRef = object({ name: text, key: text, optional: flag });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
-import { defaultConfig } from '../../src/config/config.ts';
+import { defaultConfig, needsNamespaces } from '../../src/config/config.ts';
 import { namespaceProfile } from '../../src/mutation/profile.ts';
 import { parseResolvConf } from '../../src/pod/resolv-conf.ts';
 import { runs, texts } from '../support/generated-pods.ts';
@@ -97,4 +97,77 @@ test('whatever a resolv.conf holds, only domains come out of it', () => {
     }),
     runs(1000),
   );
+});
+
+const defining = (definition) => `variables:\n  A: ${definition}`;
+
+test.each([
+  [defining('{ value: 4317 }'), '2: variables.A.value must be text, not 4317; put it in quotes'],
+  [defining('text'), '2: variables.A must be a map, not "text"'],
+  [defining('{}'), '2: variables.A must have exactly one of value and valueFrom'],
+  [defining('{ value: a, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }'), 'exactly one of value and'],
+  [defining('{ valueFrom: {} }'), 'variables.A.valueFrom must have exactly one of fieldRef,'],
+  [defining(String.raw`{ value: "a\0" }`), 'cannot hold a NUL'],
+  [defining(`{ value: ${'a'.repeat(32_001)} }`), 'must have at most 32000 characters'],
+  ...['spec.hostname', 'metadata.labels', "metadata.labels['a b']", "metadata.labels['A.io/b']", 'status.phase'].map(
+    (path) => [
+      defining(`{ valueFrom: { fieldRef: { fieldPath: "${path}" } } }`),
+      'fieldRef.fieldPath must be a field that the downward API serves',
+    ],
+  ),
+  [defining('{ valueFrom: { fieldRef: { apiVersion: v2, fieldPath: spec.nodeName } } }'), 'apiVersion must be v1'],
+  [defining('{ valueFrom: { resourceFieldRef: { resource: limits.gpu } } }'), 'resource must be limits or requests'],
+  [defining('{ valueFrom: { resourceFieldRef: { resource: limits.cpu, divisor: 1Mi } } }'), 'must be 1 or 1m for cpu'],
+  [defining('{ valueFrom: { resourceFieldRef: { resource: limits.memory, divisor: 1m } } }'), '1m is for cpu'],
+  [defining('{ valueFrom: { resourceFieldRef: { resource: limits.memory, divisor: 2Mi } } }'), 'divisor must be 1, 1m'],
+  [
+    defining('{ valueFrom: { resourceFieldRef: { resource: limits.cpu, containerName: a } } }'),
+    'containerName cannot be set',
+  ],
+  [defining('{ valueFrom: { configMapKeyRef: { name: Site, key: a } } }'), "name must be an object's name"],
+  [defining('{ valueFrom: { secretKeyRef: { name: a, key: ..data } } }'), 'key must be a key'],
+  [defining('{ value: "$(A):/bin" }'), '2: variables.A.value refers to itself: A -> A'],
+  [
+    `${defining('{ value: $(B) }')}\npods:\n- images: [a]\n  variables: { B: { value: $(A) } }`,
+    '5: pods[0].variables.B.value refers to itself: B -> A -> B',
+  ],
+  [
+    'namespaces: [{ match: a, variables: { A: { value: $(B) } } }]\npods: [{ images: [a], variables: { B: { value: $(A) } } }]',
+    'pods[0].variables.B.value refers to itself',
+  ],
+  ['variables: { POD_IP: { value: a } }', 'variables.POD_IP already has a meaning'],
+  ['variables: { RACK: { value: a } }\nnodeFacts: { labels: { rack: a } }', 'variables.RACK already has a meaning'],
+  [
+    'variables: { RACK: { value: a } }\nnamespaces: [{ match: a, nodeFacts: { labels: { rack: a } } }]',
+    'labels.rack already has',
+  ],
+  ['variables: { 1A: { value: a } }', "variables.1A is not a variable's name"],
+  ['env: [HOST_IP]', 'not a known variable; use NODE_IP, or define it under variables'],
+  ['env: [+DD_AGENT_HOST]', 'not a known variable; define it under variables'],
+  ['pods: [{ env: [] }]', '1: pods[0] needs images or matchLabels'],
+  ['pods: [{ images: [], matchLabels: {} }]', '1: pods[0] needs images or matchLabels'],
+  ['pods: [{ images: [a], register: {} }]', "pods[0].register cannot be set in a pods block, since a pod's author"],
+  ['pods: [{ matchLabels: { tier: 1 } }]', "tier must be a label's value, not 1; put it in quotes"],
+  ['namespaces: [{ match: a, injectByDefault: true }]', 'injectByDefault can only be set at the top level'],
+  ['namespaces: [{ match: [a, B] }]', "namespaces[0].match[1] must be a namespace's name"],
+])('the file %# is refused', (text, message) => {
+  expect(() => configOf(text)).toThrow(message);
+});
+
+test('an escaped reference is no cycle', () => {
+  expect(configOf(defining('{ value: $$(A) }')).profile.variables.get('A').definition).toEqual({ value: '$$(A)' });
+});
+
+test('a resolver option that an annotation could not have still loads, and is left out with a warning', () => {
+  const { profile, warnings } = configOf('dns:\n  options:\n  - timout:2\n  - attempts:many\n  - edns0');
+  expect(profile.dns.options.map(({ value }) => value.name)).toEqual(['edns0']);
+  expect(warnings).toEqual([
+    'config.yaml:3: dns.options[0] is "timout:2", which no resolver would understand; left out',
+    'config.yaml:4: dns.options[1] is "attempts:many", which no resolver would understand; left out',
+  ]);
+});
+
+test('only a block that matches by labels needs Namespaces', () => {
+  const needs = (block) => needsNamespaces(configOf(`namespaces: [${block}]`));
+  expect([needs('{ match: a }'), needs('{ matchLabels: { a: b } }')]).toEqual([false, true]);
 });

@@ -1,11 +1,11 @@
-// Each folder in test/cases is a pod, perhaps a configuration and a node, and what must come of them.
+// Each folder in test/cases is a pod, perhaps a configuration, a node and surroundings, and what must come of them.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parse, stringify } from 'yaml';
+import { parse, parseAllDocuments, stringify } from 'yaml';
 import { DECISION_CODES } from '../../src/mutation/decisions.ts';
 import { ANNOTATIONS } from '../../src/pod/annotations.ts';
-import { admit, configOf, podWith } from '../support/mutation.ts';
+import { admit, configOf, podWith, surroundingsOf } from '../support/mutation.ts';
 
 const CASES = join(import.meta.dirname, '../cases');
 const names = readdirSync(CASES);
@@ -16,7 +16,11 @@ function read(name, file) {
 }
 
 function caseOf(name) {
-  const subject = { config: configOf(read(name, 'config.yaml')), node: parse(read(name, 'node.yaml')) ?? undefined };
+  const subject = {
+    config: configOf(read(name, 'config.yaml')),
+    node: parse(read(name, 'node.yaml')) ?? undefined,
+    surroundings: surroundingsOf(...parseAllDocuments(read(name, 'surroundings.yaml')).map((one) => one.toJS())),
+  };
   return { pod: parse(read(name, 'pod.yaml')), subject };
 }
 
@@ -38,7 +42,9 @@ describe.each(names)('%s', (name) => {
   });
 });
 
-// The one case that is too large for a folder.
+// The two cases that are too large for a folder.
+const full = () =>
+  admit(podWith({}, { a: 'x'.repeat(256 * 1024 - 1) }), { config: configOf('nodeFacts: { enabled: true }') });
 const crowded = () =>
   admit(podWith({}, {}, { containers: Array.from({ length: 17_000 }, (_, i) => ({ name: `c${i}` })) }));
 
@@ -52,7 +58,7 @@ test.each(Object.values(ANNOTATIONS))('a case uses %s', (key) => {
 });
 
 test('each decision is come to by some case', () => {
-  const results = [...names.map(caseOf).map(({ pod, subject }) => admit(pod, subject)), crowded()];
+  const results = [...names.map(caseOf).map(({ pod, subject }) => admit(pod, subject)), crowded(), full()];
   const codes = results.flatMap(({ decisions }) => decisions.map(({ code }) => code));
   expect(DECISION_CODES.filter((code) => !codes.includes(code))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { explain } from '../../src/mutation/decisions.ts';
+import { explain, isGuard } from '../../src/mutation/decisions.ts';
 import { mutateWorkload } from '../../src/mutation/workload.ts';
 import { findPod } from '../../src/pod/workloads.ts';
 import { admit, configOf, podWith } from '../support/mutation.ts';
@@ -21,7 +21,7 @@ test('observe mode withholds exactly what would be applied', () => {
     operations: [],
     withheld: applied.operations,
     warnings: applied.warnings,
-    decisions: applied.decisions,
+    decisions: [...applied.decisions, { rule: 'mode', code: 'observing', source: 'configuration' }],
   });
 });
 
@@ -29,6 +29,31 @@ test('a pod with thousands of faults gets ten warnings, the guards first', () =>
   const typos = Object.fromEntries(Array.from({ length: 3000 }, (_, i) => [`podwire.io/typo-${i}`, '']));
   const { codes } = admit(podWith({ args: ['db.data.svc', '$(DB_SERVICE_HOST)'] }, typos));
   expect(codes).toEqual(['link-in-use', 'ndots-raised', ...Array(7).fill('unknown-annotation'), 'more-warnings']);
+});
+
+test.each([
+  [
+    'one rule',
+    Array.from({ length: 6 }, (_, i) => ({ name: `c${i}`, livenessProbe: { exec: { command: ['$(POD_IP)'] } } })),
+    {},
+  ],
+  [
+    'labels',
+    [{ name: 'app' }],
+    Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`service.podwire.io/k${i}`, ''])),
+  ],
+])('warnings of %s that are cut off end in more-warnings', (_of, containers, labels) => {
+  const pod = podWith({}, { 'podwire.io/ndots': 'many' }, { containers });
+  const { codes } = admit({ ...pod, metadata: { ...pod.metadata, labels } });
+  expect(codes.indexOf('more-warnings')).toBe(codes.length - 1);
+});
+
+test('only a decision that holds something back is a guard', () => {
+  const { decisions } = admit(podWith({ args: ['db.data.svc', '$(DB_SERVICE_HOST)'] }, { 'podwire.io/env': 'none' }));
+  expect(decisions.filter(isGuard).map(explain)).toEqual([
+    'kept, since the pod uses a link variable: DB_SERVICE_HOST (from the container "app")',
+    'ndots raised, for a short cluster name: 3 (from the container "app")',
+  ]);
 });
 
 test('a value cannot start another line of a warning, or move a cursor', () => {
@@ -64,6 +89,11 @@ test("node facts that would pass the annotations' limit are left out", () => {
   const pod = podWith({}, { a: 'x'.repeat(256 * 1024 - 20) }, { nodeName: 'n' });
   const result = admit(pod, { ...facts, node: { name: 'n', labels: {} } });
   expect([Object.keys(result.pod.metadata.annotations), result.codes]).toEqual([['a'], ['node-facts-too-large']]);
+});
+
+test('a pod that may have no room for its facts is warned when it is created, even if it asks for none', () => {
+  const codes = (bytes) => admit(podWith({}, { a: 'x'.repeat(bytes), 'podwire.io/env': 'none' }), facts).codes;
+  expect([codes(254 * 1024), codes(255.5 * 1024)]).toEqual([[], ['node-facts-too-large']]);
 });
 
 test('a running pod keeps its facts, and is reported only for missing ones', () => {
@@ -105,6 +135,11 @@ test('annotations and the label on the workload instead of its template are caug
     'podwire.io/ndots has no effect here; move it to spec.template.metadata',
     'podwire.io/inject has no effect here; move it to spec.template.metadata',
   ]);
+});
+
+test('many misplaced annotations end in more-warnings', () => {
+  const annotations = Object.fromEntries(Array.from({ length: 8 }, (_, i) => [`service.podwire.io/k${i}`, '']));
+  expect(messagesFor(deployment({ annotations }, podWith())).at(-1)).toContain('more warnings');
 });
 
 test("an annotation on a CronJob's job template is caught too", () => {

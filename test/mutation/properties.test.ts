@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pods, runs, texts } from '../support/generated-pods.ts';
-import { admit, configOf, podWith } from '../support/mutation.ts';
+import { referencesOf } from '../../src/mutation/references.ts';
+import { referencesIn } from '../../src/pod/env.ts';
+import { configurations, pods, runs, surroundingObjects, texts } from '../support/generated-pods.ts';
+import { admit, configOf, podWith, surroundingsOf } from '../support/mutation.ts';
 
 const LONG = `${'y'.repeat(60)}.${'y'.repeat(60)}.example`;
 const configs = fc.constantFrom(
@@ -14,7 +16,14 @@ const configs = fc.constantFrom(
   }),
 );
 const subjects = fc.record({
-  config: configs,
+  config: fc.oneof(
+    configs,
+    configurations.map((file) => configOf(JSON.stringify(file))),
+  ),
+  surroundings: fc.option(
+    surroundingObjects.map((objects) => surroundingsOf(...objects)),
+    { nil: undefined },
+  ),
   namespace: fc.constantFrom('shop', 'svc', 'local', undefined),
   origin: fc.constantFrom('review', 'review', 'manifest', 'template'),
   node: fc.constantFrom(undefined, { name: 'lab-node', labels: { 'topology.kubernetes.io/zone': 'zone-a' } }),
@@ -70,11 +79,10 @@ function withoutAdditions(result, original, qualified) {
   everyContainer(result).forEach((container, index) => {
     const before = everyContainer(original)[index];
     restore(container, 'env', before, (env, own) => {
-      const start = env.findIndex(({ futureField }) => futureField);
       const added = env.filter(({ futureField }) => !futureField).map(({ name }) => name);
       expect(added.filter((name) => own.some((variable) => variable.name === name))).toEqual([]);
       return env
-        .slice(start, start + own.length)
+        .filter(({ futureField }) => futureField)
         .map((variable, i) =>
           'value' in variable ? { ...variable, value: qualified(variable.value, own[i].value) } : variable,
         );
@@ -90,9 +98,14 @@ function withoutAdditions(result, original, qualified) {
   return result;
 }
 
-test("nothing of the author's is changed or moved, but for links, qualified names and node facts", () => {
+test("nothing of the author's is changed or moved, but for links, qualified names, node facts and a copy's domain", () => {
   holds((pod, subject) => {
-    const { pod: result, decisions } = admit(pod, subject);
+    const { pod: result, decisions, operations } = admit(pod, subject);
+    if (decisions.some(({ code }) => code === 'other-namespace-removed') && operations.length > 0) {
+      const { searches } = result.spec.dnsConfig;
+      expect(searches).not.toContain('prod.svc.cluster.local');
+      searches[0] = 'prod.svc.cluster.local';
+    }
     const mayQualify = decisions.some(({ code }) => code === 'names-qualified');
     // Qualifying only inserts: what was written is still there, in order.
     const qualified = (text, own) => {
@@ -132,6 +145,43 @@ test('warnings are few, short and on one line', () => {
     const { messages } = admit(pod, subject);
     expect(messages.length).toBeLessThanOrEqual(10);
     for (const message of messages) expect(message).toMatch(/^[^\p{C}\p{Zl}\p{Zp}]{1,120}$/u);
+  });
+});
+
+test('an added variable stands after all that it refers to, and before the first that refers to it', () => {
+  holds((pod, subject) => {
+    const fromEnvFrom = (container, name) =>
+      container.envFrom?.some(({ prefix = '', configMapRef }) =>
+        subject.surroundings?.configMaps.get(configMapRef.name)?.value?.keys.has(name.slice(prefix.length)),
+      );
+    const result = admit(pod, subject);
+    const misplaced = everyContainer(result.pod).flatMap((container) => {
+      const env = container.env ?? [];
+      return env.flatMap(({ name, value, futureField: isAuthors }, index) =>
+        referencesIn(value).flatMap((target) => {
+          const at = env.findLastIndex((variable) => variable.name === target);
+          const isOutside = target === 'DB_SERVICE_HOST' || fromEnvFrom(container, target);
+          const isSound = isAuthors ? at < index || env[at].futureField : at >= 0 ? at < index : isOutside;
+          return isSound ? [] : `${name} -> ${target}`;
+        }),
+      );
+    });
+    expect(misplaced).toEqual([]);
+  });
+});
+
+test('referencesOf names every object that bears on the result, and no Secret does', () => {
+  holds((pod, subject) => {
+    const { configMaps, services } = referencesOf({ pod, ...subject });
+    const only = (lookups, names) => lookups && new Map([...lookups].filter(([name]) => names.includes(name)));
+    const all = subject.surroundings;
+    const surroundings = all && {
+      ...all,
+      secrets: undefined,
+      configMaps: only(all.configMaps, configMaps),
+      services: only(all.services, services),
+    };
+    expect(admit(pod, { ...subject, surroundings })).toEqual(admit(pod, subject));
   });
 });
 

@@ -18,6 +18,7 @@ const partly = (fields, ...requiredKeys) => fc.record(fields, { requiredKeys, no
 const PIECES =
   `db data shop svc .svc .shop .SVC .cluster.local a.b.svc a.b.shop . . - _ : / // @ = , " ' \` \\ * % $ $$ ( ) { }
   $( \${ $(A) $(B) \${A} $B $(POD_IP) $(NAMESPACE) $(CLUSTER_DOMAIN) $(SERVICE_NAME) $(DB_SERVICE_HOST) $DB_PORT_1_TCP
+  \${NODE_NAME:-$HOSTNAME} $(own) $(OWN_URL) .cache .pod _SERVICE_PORT
   A= ;B= "$A" %s %2F .a.b.svc $(A).svc http:// ~ İ __proto__`.split(/\s+/);
 
 /** Text that is dense with what the scanners look for. */
@@ -33,9 +34,10 @@ const domains = fc.oneof(
 const lists = (item, maxLength = 4) =>
   joined(fc.oneof({ weight: 6, arbitrary: item }, texts), maxLength, oneOf(',', ', ', '\n'));
 const switches = fc.oneof(oneOf('true', 'Yes', 'on', 'enabled', 'false', 'OFF'), texts);
+const DEFINED = ['own', 'OWN', 'OWN_URL', 'A', 'SERVICE_80_NAME'];
 const names = oneOf('app', 'web', 'istio-proxy', 'setup', 'sidecar');
 const signedVariables = fc
-  .tuple(oneOf('', '+', '+', '-'), oneOf(...BUILT_IN_VARIABLES, 'NODE_RACK', 'none'))
+  .tuple(oneOf('', '+', '+', '-'), oneOf(...BUILT_IN_VARIABLES, 'NODE_RACK', 'none', ...DEFINED))
   .map((parts) => parts.join(''));
 
 const ANNOTATION_VALUES = {
@@ -43,6 +45,8 @@ const ANNOTATION_VALUES = {
   [ANNOTATIONS.skipContainers]: lists(names, 2),
   [ANNOTATIONS.env]: lists(signedVariables),
   [ANNOTATIONS.serviceLinks]: switches,
+  [ANNOTATIONS.mode]: fc.oneof({ weight: 5, arbitrary: oneOf('apply') }, oneOf('observe'), texts),
+  [ANNOTATIONS.linkServices]: lists(oneOf('db', 'db', 'hub'), 2),
   [ANNOTATIONS.dns]: switches,
   [ANNOTATIONS.ndots]: fc.oneof(fc.integer({ min: -1, max: 17 }).map(String), texts),
   [ANNOTATIONS.clusterDomain]: fc.oneof(domains, texts),
@@ -71,7 +75,12 @@ const annotations = fc
   );
 
 const variableNames = oneOf('A', 'B', 'POD_IP', 'NAMESPACE', 'SERVICE_NAME', 'SERVICE_80_NAME', 'DB_SERVICE_HOST');
+const dataNames = oneOf('one', 'two');
+const dataKeys = oneOf('A', 'B', 'NODE_NAME', 'OWN', 'DB_SERVICE_HOST', 'run.sh');
+const keyRef = partly({ name: dataNames, key: dataKeys, optional: fc.boolean() }, 'name', 'key');
+
 const variables = fc.oneof(
+  fc.tuple(variableNames, keyRef).map(([name, configMapKeyRef]) => ({ name, valueFrom: { configMapKeyRef } })),
   { weight: 5, arbitrary: partly({ name: variableNames, value: texts }, 'name', 'value') },
   variableNames.map((name) => ({ name, valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } })),
 );
@@ -82,6 +91,18 @@ const container = (name, init) =>
       name: oneOf(name),
       image: oneOf('example.test/app'),
       env: some(variables, 5),
+      envFrom: some(
+        partly(
+          { prefix: oneOf('NODE_'), configMapRef: partly({ name: dataNames, optional: fc.boolean() }, 'name') },
+          'configMapRef',
+        ),
+        2,
+      ),
+      volumeMounts: oneOf(
+        [{ name: 'files', mountPath: '/files' }],
+        [{ name: 'files', mountPath: '/run.sh', subPath: 'run.sh' }],
+      ),
+      resources: oneOf({ limits: { cpu: '1' } }, { requests: { memory: '1Mi' } }),
       command: some(texts),
       args: some(texts),
       ports: fc.subarray([80, 81]).map((ports) => ports.map((containerPort) => ({ containerPort }))),
@@ -100,10 +121,16 @@ const containers = (choices, init, minLength) =>
 
 const dnsConfig = partly({
   options: fc.subarray([{ name: 'ndots', value: '3' }, { name: 'timeout', value: '1' }, { name: 'edns0' }]),
-  searches: fc.oneof(some(domains), fc.array(domains, { maxLength: 32, size: 'max' })).map((all) => {
-    while (all.join(' ').length > 2048) all.pop();
-    return all;
-  }),
+  searches: fc
+    .oneof(
+      oneOf(['prod.svc.cluster.local', 'svc.cluster.local', 'cluster.local']),
+      some(domains),
+      fc.array(domains, { maxLength: 32, size: 'max' }),
+    )
+    .map((all) => {
+      while (all.join(' ').length > 2048) all.pop();
+      return all;
+    }),
 });
 
 const specs = partly(
@@ -114,8 +141,10 @@ const specs = partly(
     dnsPolicy: oneOf('ClusterFirst', 'ClusterFirst', 'ClusterFirstWithHostNet', 'Default', 'None'),
     dnsConfig,
     nodeName: oneOf('lab-node', 'no-such-node'),
+    volumes: dataNames.map((name) => [{ name: 'files', configMap: { name } }]),
   },
   'containers',
+  'volumes',
 ).map((spec) =>
   spec.dnsPolicy === 'None' ? { ...spec, dnsConfig: { ...spec.dnsConfig, nameservers: ['192.0.2.53'] } } : spec,
 );
@@ -123,5 +152,103 @@ const specs = partly(
 const owner = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'app', uid: 'b1c5f1a0-0000-4000-8000-000000000000' };
 
 export const pods = fc
-  .tuple(partly({ generateName: oneOf('app-'), annotations, ownerReferences: oneOf([owner]) }, 'generateName'), specs)
+  .tuple(
+    partly(
+      {
+        generateName: oneOf('app-'),
+        annotations,
+        labels: oneOf({ app: 'till' }, { 'velero.io/restore-name': 'a' }),
+        ownerReferences: oneOf([owner]),
+      },
+      'generateName',
+    ),
+    specs,
+  )
   .map(([metadata, spec]) => structuredClone({ apiVersion: 'v1', kind: 'Pod', metadata, spec }));
+
+const unreadOr = (object) =>
+  fc.oneof(
+    { weight: 6, arbitrary: object },
+    oneOf('missing', 'forbidden').map((unread) => ({ unread })),
+  );
+const named = (kind, name, fields) =>
+  unreadOr(fields).map((object) => ({ kind, ...object, metadata: { ...object.metadata, name } }));
+const data = fc.dictionary(dataKeys, texts, { noNullPrototype: true });
+
+/** Objects for `surroundingsOf`. */
+export const surroundingObjects = fc
+  .tuple(
+    ...['one', 'two'].map((name) => named('ConfigMap', name, partly({ data }))),
+    named('Secret', 'one', partly({ stringData: data })),
+    named('Service', 'db', oneOf({ spec: { clusterIP: '10.96.0.7', ports: [{ port: 1 }] } })),
+    named('Namespace', 'shop', partly({ metadata: partly({ annotations }) })),
+    named('Namespace', 'cache', oneOf({})),
+  )
+  .chain((objects) => fc.oneof({ weight: 3, arbitrary: oneOf(objects) }, fc.subarray(objects)));
+
+const FIELDS = [
+  'status.hostIP',
+  'status.podIPs',
+  'metadata.uid',
+  "metadata.labels['app']",
+  "metadata.annotations['constructor']",
+];
+
+/** It refers only to the names before it in DEFINED, so there is no cycle. */
+function definition(index) {
+  const targets = [...DEFINED.slice(0, index), 'B', 'NODE_IP', 'NODE_ZONE', 'SERVICE_NAME', 'DB_SERVICE_HOST'];
+  const piece = oneOf('otel.monitoring.svc', '.data', ':', '$$', ' ', ...targets.map((name) => `$(${name})`));
+  const valueFrom = fc.oneof(
+    oneOf(...FIELDS).map((fieldPath) => ({ fieldRef: { fieldPath } })),
+    oneOf(
+      { resource: 'limits.cpu', divisor: '1m' },
+      { resource: 'requests.cpu', divisor: 1 },
+      { resource: 'requests.memory', divisor: '1Mi' },
+      { resource: 'limits.hugepages-2Mi' },
+    ).map((resourceFieldRef) => ({ resourceFieldRef })),
+    fc.tuple(oneOf('configMapKeyRef', 'secretKeyRef'), keyRef).map(([kind, reference]) => ({ [kind]: reference })),
+  );
+  return fc.oneof(
+    { weight: 2, arbitrary: joined(piece, 4).map((value) => ({ value })) },
+    valueFrom.map((from) => ({ valueFrom: from })),
+  );
+}
+
+const choices = some(
+  fc
+    .tuple(oneOf('', '+', '+', '+', '-'), oneOf(...DEFINED, ...DEFINED, ...BUILT_IN_VARIABLES))
+    .map((parts) => parts.join('')),
+  6,
+);
+const settings = {
+  env: choices,
+  serviceLinks: fc.boolean(),
+  skipContainers: some(names, 1),
+  dns: partly({
+    enabled: oneOf(true, true, false),
+    ndots: fc.nat(5),
+    qualifyNames: fc.boolean(),
+    svcZone: fc.boolean(),
+  }),
+};
+
+/** Valid configurations, as plain objects. */
+export const configurations = partly(
+  {
+    variables: fc.record(Object.fromEntries(DEFINED.map((name, index) => [name, definition(index)])), {
+      noNullPrototype: true,
+    }),
+    ...settings,
+    nodeFacts: partly({ enabled: fc.boolean() }),
+    namespaces: some(partly({ match: oneOf('*', ['a', 's*']), ...settings }, 'match'), 1),
+    pods: some(
+      fc.oneof(
+        partly({ images: oneOf(['*/app']), ...settings }, 'images'),
+        partly({ matchLabels: oneOf({ app: 'till' }), ...settings }, 'matchLabels'),
+      ),
+      2,
+    ),
+  },
+  'variables',
+  'env',
+);

@@ -1,6 +1,9 @@
 import jsonPatch from 'fast-json-patch';
 import { parseConfig } from '../../src/config/config.ts';
+import { scanData } from '../../src/mutation/guards/scan-data.ts';
 import { mutate } from '../../src/mutation/mutate.ts';
+import { asLinkedService } from '../../src/pod/links.ts';
+import { summarizeNamespace } from '../../src/pod/namespace.ts';
 import { asPod } from '../../src/pod/schema.ts';
 
 export const configOf = (text = '', resolver?) => parseConfig(Buffer.from(text), 'config.yaml', resolver);
@@ -21,6 +24,41 @@ export function podWith(container = {}, annotations = {}, spec = {}) {
     spec: { containers: [{ name: 'app', image: 'app', ...container }], ...spec },
   };
 }
+
+export const configMap = (name, data) => ({ kind: 'ConfigMap', metadata: { name }, data });
+export const secret = (name, stringData) => ({ kind: 'Secret', metadata: { name }, stringData });
+export const namespace = (name, metadata = {}) => ({ kind: 'Namespace', metadata: { name, ...metadata } });
+export const service = (name, spec) => ({ kind: 'Service', metadata: { name }, spec });
+
+/** What a pod in `shop` finds of these objects. One with the field `unread` could not be read, for that reason. */
+export function surroundingsOf(...objects) {
+  const lookups = (kind, read) =>
+    new Map(
+      objects
+        .filter((object) => object.kind === kind)
+        .map((object) => [object.metadata.name, object.unread ? { unread: object.unread } : read(object)]),
+    );
+  const namespaces = lookups('Namespace', ({ metadata }) => ({ value: summarizeNamespace(metadata) }));
+  return {
+    namespace: namespaces.get('shop'),
+    namespaceNames: namespaces,
+    configMaps: lookups('ConfigMap', (object) => scanData(object, 'ConfigMap')),
+    secrets: lookups('Secret', (object) => scanData(object, 'Secret')),
+    services: lookups('Service', (object) => ({ value: asLinkedService(object) })),
+  };
+}
+
+/** A container that mounts the whole of a ConfigMap, and the volume for it. */
+export const mounting = (name, container = {}, annotations = {}) =>
+  podWith({ volumeMounts: [{ name: 'files' }], ...container }, annotations, {
+    volumes: [{ name: 'files', configMap: { name } }],
+  });
+
+/** 5, the kubelet's, where podwire sets none. */
+export const ndotsOf = ({ pod }) =>
+  Number(pod.spec.dnsConfig?.options?.find(({ name }) => name === 'ndots')?.value ?? 5);
+export const hasLinks = ({ pod }) => pod.spec.enableServiceLinks !== false;
+export const namesOf = ({ pod }, index = 0) => pod.spec.containers[index].env?.map(({ name }) => name) ?? [];
 
 /** The mutation of a pod being created in the namespace `shop`, with the pod that results. */
 export function admit(pod, subject = {}) {

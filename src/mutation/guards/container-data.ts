@@ -63,8 +63,14 @@ export class ContainerData {
       if (!scanned || (scanned.fileOnly && holder !== undefined)) continue;
       const text = { scanned, evidence: { kind, name, key }, variable: holder };
       this.texts.push(text);
-      if (prefix !== undefined) (this.#envFrom ??= new Map()).set(prefix + key, text);
+      if (prefix !== undefined) this.#setFromEnvFrom(prefix + key, text);
       else if (variable !== undefined) (this.#keyRefs ??= new Map()).set(variable, text);
     }
+  }
+
+  /** The last one counts, but the webhook goes by the ConfigMap even where a Secret follows it. */
+  #setFromEnvFrom(variable: string, text: DataText): void {
+    this.#envFrom ??= new Map();
+    if (text.evidence.kind === 'ConfigMap' || !this.#envFrom.has(variable)) this.#envFrom.set(variable, text);
   }
 }

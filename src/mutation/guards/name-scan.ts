@@ -49,9 +49,13 @@ function dotsIn(name: string): number {
   return dots === 1 && name.endsWith('.svc') && name.includes(UNKNOWN) ? 3 : dots;
 }
 
+const ONE_REFERENCE = /^"?\$[({]?[\w-]+[)}]?"?$/;
+
 export function asShortName(text: string, word: Word, scope: Scope): ShortName | undefined {
   const { start, end, expanded } = word;
   if (!expanded.includes('.') || isFull(expanded, scope)) return undefined;
+  // Such a name is found, and reported, where the variable is defined.
+  if (ONE_REFERENCE.test(text.slice(start, end))) return undefined;
   const host = asHost(text, word);
   if (!host) return undefined;
 

@@ -32,8 +32,8 @@ const ENTRY_BYTES = 100;
 
 const STEP_LENGTH = 16 * 1024;
 
-/** More than a name and the text before it that tells what it is. */
-const OVERLAP = 512;
+/** More than two cut words, a name, and the text round it that tells what it is. */
+const OVERLAP = 1024;
 
 function* textsOf(object: unknown, kind: DataKind): Generator<[key: string, text: string, fileOnly: boolean]> {
   const [encoded, plain] = kind === 'Secret' ? ['data', 'stringData'] : ['binaryData', 'data'];
@@ -46,17 +46,19 @@ function* textsOf(object: unknown, kind: DataKind): Generator<[key: string, text
   }
 }
 
-/** Pieces that overlap, so that none hides a name by cutting it. Each ends after a space, where it has one. */
+/** Whole lines where possible. The pieces of a longer line overlap, and leave out the words that are cut. */
 function* piecesOf(text: string): Generator<string> {
   let start = 0;
-  while (text.length - start > STEP_LENGTH) {
+  let isCut = false;
+  while (start < text.length) {
     const piece = text.slice(start, start + STEP_LENGTH);
-    const lineEnd = piece.lastIndexOf('\n') + 1;
-    const isLongLine = lineEnd < STEP_LENGTH / 2;
-    yield isLongLine ? piece.replace(/[\w.-]{1,300}$/, '') : piece.slice(0, lineEnd);
-    start += isLongLine ? STEP_LENGTH - OVERLAP : lineEnd;
+    const lineEnd = start + STEP_LENGTH >= text.length ? piece.length : piece.lastIndexOf('\n') + 1;
+    const from = isCut ? (/^[\w.-]{0,256}/.exec(piece)?.[0].length ?? 0) : 0;
+    isCut = lineEnd < piece.length / 2;
+    const to = isCut ? piece.length - (/[\w.-]*$/.exec(piece.slice(-256))?.[0].length ?? 0) : lineEnd;
+    yield piece.slice(from, to);
+    start += isCut ? STEP_LENGTH - OVERLAP : lineEnd;
   }
-  yield text.slice(start);
 }
 
 function scanPiece(piece: string, scanned: ScannedText, assigned: Map<string, string>): void {

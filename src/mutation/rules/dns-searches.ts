@@ -2,7 +2,7 @@
 import { type Setting, type SettingSource, withSource } from '../../config/profile.ts';
 import { clusterSearches } from '../../pod/resolv-conf.ts';
 import { warning } from '../../pod/warnings.ts';
-import { append, remove } from '../edits.ts';
+import { append, remove, set } from '../edits.ts';
 import { isBarePod } from '../guards/bare-pods.ts';
 import { findOtherNamespace, isCopy } from '../guards/copied-pod.ts';
 import { fitSearches, missingSearches } from '../guards/search-line.ts';
@@ -44,35 +44,39 @@ export function searches(subject: Subject, settings: Settings, applies: Applies)
   return results;
 }
 
-/**
- * With its old namespace's domain, a copy of a wired pod would find that namespace's Services. `subject` is the pod
- * without it, where it is removed.
- */
-export function withoutOtherNamespace(
+/** With its old namespace's domain, a copy of a wired pod would find that namespace's Services. */
+export function replaceOtherNamespace(
   subject: Subject,
   settings: Settings,
-): { results: RuleResult[]; subject?: Subject } {
-  const { pod } = subject;
-  const index = findOtherNamespace(subject, settings.clusterDomain);
+): { results: RuleResult[]; corrected: Subject } {
+  const { pod, namespace } = subject;
+  const index = findOtherNamespace(subject, settings.clusterDomain) ?? -1;
   const domains = pod.spec.dnsConfig?.searches ?? [];
-  const domain = index === undefined ? undefined : domains[index];
-  if (index === undefined || !domain || wantedSearches(subject, settings).some(({ value }) => value === domain)) {
-    return { results: [] };
+  const other = domains[index];
+  const unchanged = { results: [], corrected: subject };
+  if (!other || wantedSearches(subject, settings).some(({ value }) => value === other)) return unchanged;
+
+  const about = { source: 'spec', detail: [other] } as const;
+  if (!isCopy(subject)) {
+    // What a controller's pod has comes from its template, which is the author's.
+    if (!isBarePod(subject)) return unchanged;
+    const warnings = [warning('other-namespace-kept', other)];
+    return { results: [{ code: 'other-namespace-kept', ...about, warnings }], corrected: subject };
   }
 
-  const about = { source: 'spec', detail: [domain] } as const;
-  if (!isCopy(subject)) {
-    const warnings = [warning('other-namespace-kept', domain)];
-    // What a controller's pod has comes from its template, which is the author's.
-    return { results: isBarePod(subject) ? [{ code: 'other-namespace-kept', ...about, warnings }] : [] };
-  }
-  const edits = [remove([...SEARCHES, index])];
-  const dnsConfig = { ...pod.spec.dnsConfig, searches: domains.toSpliced(index, 1) };
+  const withSearches = (list: string[]): Subject => ({
+    ...subject,
+    pod: { ...pod, spec: { ...pod.spec, dnsConfig: { ...pod.spec.dnsConfig, searches: list } } },
+  });
+  const own = `${namespace}.svc.${settings.clusterDomain}`;
+  const without = withSearches(domains.toSpliced(index, 1));
+  const fits = fitSearches(without, withSource([own], 'default')).added.length > 0;
+  const edits = [fits ? set([...SEARCHES, index], own) : remove([...SEARCHES, index])];
   return {
     results: [
-      { code: 'other-namespace-removed', ...about, edits, warnings: [warning('other-namespace-removed', domain)] },
+      { code: 'other-namespace-removed', ...about, edits, warnings: [warning('other-namespace-removed', other)] },
     ],
-    subject: { ...subject, pod: { ...pod, spec: { ...pod.spec, dnsConfig } } },
+    corrected: fits ? withSearches(domains.with(index, own)) : without,
   };
 }
 

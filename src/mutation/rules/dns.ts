@@ -1,19 +1,15 @@
-import { readNdots } from '../../pod/values.ts';
 import { warning } from '../../pod/warnings.ts';
 import { append } from '../edits.ts';
 import { isBarePod, lastApplied } from '../guards/bare-pods.ts';
+import { isAddedAtAdmission } from '../guards/first-pass.ts';
 import { usesClusterDns } from '../guards/search-line.ts';
-import { type FoundName, findShortNames } from '../guards/short-names.ts';
+import { findShortNames } from '../guards/short-names.ts';
 import { findUnreadConfigMap, findUnreadNamespace } from '../guards/unread.ts';
-import type { HeldBack, Rule, RuleResult } from '../rule.ts';
+import type { Rule, RuleResult } from '../rule.ts';
 import type { Settings } from '../settings.ts';
 import type { Subject } from '../types.ts';
-import { type Applies, bySource, searches, withoutOtherNamespace } from './dns-searches.ts';
-
-/** What the kubelet gives. No name needs more than it had without podwire. */
-const KUBELET_NDOTS = 5;
-
-const OPTIONS = ['spec', 'dnsConfig', 'options'];
+import { ndots, OPTIONS } from './dns-ndots.ts';
+import { type Applies, bySource, replaceOtherNamespace, searches } from './dns-searches.ts';
 
 const always: Applies = () => true;
 const annotated: Applies = (source) => source === 'annotation';
@@ -37,16 +33,14 @@ export const dns: Rule = (subject, settings, containers) => {
   }
 
   const guards = { name: applies(sources.ndots) ? longest : undefined, unread: findUnreadConfigMap(containers) };
-  const copy = withoutOtherNamespace(subject, settings);
+  const copy = replaceOtherNamespace(subject, settings);
   return results.concat(
     guardList(subject, 'options', applies, (counts) => [
       ...ndots(subject, settings, counts, guards),
       ...options(subject, settings, counts),
     ]),
     copy.results,
-    copy.subject
-      ? searches(copy.subject, settings, applies)
-      : guardList(subject, 'searches', applies, (counts) => searches(subject, settings, counts)),
+    guardList(copy.corrected, 'searches', applies, (counts) => searches(copy.corrected, settings, counts)),
   );
 };
 
@@ -77,49 +71,13 @@ function guardList(
 ): RuleResult[] {
   const changes = (result: RuleResult): boolean => result.edits !== undefined;
   const wanted = decide(applies);
-  if (!isBarePod(subject) || !subject.pod.spec.dnsConfig?.[list]?.length || !wanted.some(changes)) return wanted;
+  const isFilled = Boolean(subject.pod.spec.dnsConfig?.[list]?.length);
+  if (!isBarePod(subject) || !isFilled || !wanted.some(changes) || isAddedAtAdmission(subject, list)) return wanted;
 
   const asked = decide(annotated);
   const field = `dnsConfig.${list}`;
   const warnings = [warning(asked.some(changes) ? 'bare-pod-changed' : 'bare-pod-kept', field)];
   return [...asked, { code: 'bare-pod', source: 'spec', detail: [field], warnings }];
-}
-
-interface NdotsGuards {
-  name: FoundName | undefined;
-  unread: HeldBack | undefined;
-}
-
-function ndots({ pod }: Subject, settings: Settings, applies: Applies, { name, unread }: NdotsGuards): RuleResult[] {
-  const needed = name ? Math.min(name.dots + 1, KUBELET_NDOTS) : 0;
-  const ifTooLow = (value: number): Partial<RuleResult> =>
-    name && value < needed
-      ? { evidence: name.evidence, neededNdots: needed, warnings: [warning('ndots-too-low', value, name)] }
-      : {};
-
-  const own = pod.spec.dnsConfig?.options?.findLast((option) => option.name === 'ndots');
-  if (own) {
-    const value = readNdots(own.value ?? '');
-    if (value === undefined) return [{ code: 'ndots-kept', source: 'spec' }];
-    return [{ code: 'ndots-kept', source: 'spec', detail: [`${value}`], ...ifTooLow(value) }];
-  }
-
-  const wanted = settings.dns.ndots;
-  const source = settings.sources.ndots;
-  if (!applies(source)) return [];
-  const setTo = (value: number) => ({
-    detail: [`${value}`],
-    edits: [append(OPTIONS, [{ name: 'ndots', value: `${value}` }])],
-  });
-  if (annotated(source) || wanted >= KUBELET_NDOTS)
-    return [{ code: 'ndots-set', source, ...setTo(wanted), ...ifTooLow(wanted) }];
-  if (unread) return [unread];
-  if (!name || wanted >= needed) return [{ code: 'ndots-set', source, ...setTo(wanted) }];
-
-  const warnings = [warning('ndots-raised', needed, name)];
-  return [
-    { code: 'ndots-raised', source: 'spec', evidence: name.evidence, neededNdots: needed, ...setTo(needed), warnings },
-  ];
 }
 
 function options({ pod }: Subject, settings: Settings, applies: Applies): RuleResult[] {

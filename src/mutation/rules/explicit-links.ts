@@ -1,5 +1,5 @@
 // `podwire.io/link-services`: the variables that the kubelet would give for just these Services.
-import { hostVariable, linkVariables } from '../../pod/links.ts';
+import { hostVariable, linkVariables, serviceOfLink } from '../../pod/links.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
 import type { ContainerView } from '../containers.ts';
 import { type Edit, prepend, set } from '../edits.ts';
@@ -38,16 +38,15 @@ export function readLinks({ surroundings }: Subject, { linkServices, containers 
   return links;
 }
 
-/** A copy holds the address that the Service had where the pod came from. */
-function renewAddresses({ container: { env }, path }: ContainerView, links: Links): Edit[] {
+/** A copy holds the address that the Service had where the pod came from. Nobody writes a link's `_ADDR` by hand. */
+function renewAddresses({ container, path }: ContainerView, links: Links): Edit[] {
+  const env = container.env ?? [];
   return [...links].flatMap(([service, variables]) => {
-    const old = env?.find(({ name }) => name === hostVariable(service))?.value;
-    const isPodwires = old && [...variables.keys()].every((name) => env?.some((own) => own.name === name));
-    return (isPodwires ? (env ?? []) : []).flatMap(({ name, value }, index) => {
+    const old = env.find(({ name }) => name.endsWith('_ADDR') && serviceOfLink(name) === service)?.value;
+    if (!old || old === variables.get(hostVariable(service))) return [];
+    return env.flatMap(({ name, value }, index) => {
       const current = variables.get(name);
-      return current && current !== value && value?.includes(old ?? '')
-        ? set([...path, 'env', index, 'value'], current)
-        : [];
+      return current && current !== value && value?.includes(old) ? set([...path, 'env', index, 'value'], current) : [];
     });
   });
 }

@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_STRING_BYTES } from '../../../src/pod/env.ts';
-import { admit, configOf, podWith } from '../../support/mutation.ts';
+import { admit, configOf, namespace, ndotsOf, podWith, surroundingsOf } from '../../support/mutation.ts';
 
-const ndotsOf = ({ pod }) => Number(pod.spec.dnsConfig.options.find(({ name }) => name === 'ndots').value);
 const lowest = { config: configOf('dns: { ndots: 1 }') };
 const env = (variables) => Object.entries(variables).map(([name, value]) => ({ name, value }));
 
@@ -144,7 +143,20 @@ test('a name that the configured ndots already serves gives no warning', () => {
   expect(admit(podWith({ args: ['a.b.c.d.e.f.svc'] }), { config: configOf('dns: { ndots: 5 }') }).codes).toEqual([]);
 });
 
-test('a sidecar that comes later is warned about, and ndots is not undone', () => {
+test.each([
+  ['raises the ndots of a first pass', {}, {}, 3],
+  ['also in a Pod with no owner', { ownerReferences: [] }, {}, 3],
+  ["leaves the author's", {}, { 'f:dnsConfig': { 'f:options': {} } }, 2],
+  ['leaves an annotated one', { annotations: { 'podwire.io/ndots': '2' } }, {}, 2],
+])('a sidecar that comes later %s', (_what, metadata, owned, ndots) => {
+  const managedFields = [{ fieldsV1: { 'f:spec': { 'f:containers': {}, ...owned } } }];
+  const { pod } = admit({ ...podWith(), metadata: { ...podWith().metadata, ...metadata, managedFields } });
+  pod.spec.containers.push({ name: 'sidecar', args: ['vault.vault.svc'] });
+  const second = admit(pod);
+  expect([ndotsOf(second), admit(second.pod).operations]).toEqual([ndots, []]);
+});
+
+test('where nothing shows whose the ndots is, a later sidecar is only warned about', () => {
   const { pod } = admit(podWith());
   pod.spec.containers.push({ name: 'sidecar', args: ['vault.vault.svc'] });
   const second = admit(pod);
@@ -177,10 +189,11 @@ test.each([
   expect(admit(podWith({ args: [text] })).messages.map((message) => message.split('; ')[1])).toEqual([advice]);
 });
 
-test('a password that looks like a name is neither quoted nor qualified', () => {
-  const pod = podWith({ env: env({ DB_PASSWORD: 'Tr0ub4dor.x9.svc' }) }, { 'podwire.io/qualify-names': 'true' });
+test('a value that may be a password counts, but is neither quoted nor qualified', () => {
+  const pod = podWith({ env: env({ PROXY_PASS: 'Tr0ub4dor.x9.svc' }) }, { 'podwire.io/qualify-names': 'true' });
   const result = admit(pod);
-  expect([result.codes, result.pod.spec.containers[0].env.at(-1).value]).toEqual([[], 'Tr0ub4dor.x9.svc']);
+  expect(result.messages).toEqual(['podwire raises ndots to 3 for a short name in PROXY_PASS']);
+  expect(result.pod.spec.containers[0].env.at(-1).value).toBe('Tr0ub4dor.x9.svc');
 });
 
 describe('qualify-names', () => {
@@ -202,7 +215,7 @@ describe('qualify-names', () => {
     expect(qualify(container)).toMatchObject({ container, ndots });
   });
 
-  test("mends a script's name once, where it is assigned", () => {
+  test("qualifies a script's name once, where it is assigned", () => {
     const { container, ndots } = qualify({ args: ['SVC=etcd.data.svc; ping $HOSTNAME.$SVC'] });
     expect([container.args, ndots]).toEqual([['SVC=etcd.data.svc.cluster.local; ping $HOSTNAME.$SVC'], 2]);
   });
@@ -228,4 +241,67 @@ test("a pod's own ndots that is no number is kept, with no warning", () => {
   const dnsConfig = { options: [{ name: 'ndots', value: 'many' }] };
   const { codes, decisions } = admit(podWith({ args: ['db.data.svc'] }, {}, { dnsConfig }));
   expect([codes, decisions.find(({ code }) => code === 'ndots-kept').detail]).toEqual([[], undefined]);
+});
+
+describe('with the namespaces known', () => {
+  const surroundings = surroundingsOf(namespace('cache'), namespace('info'));
+  const ndotsFor = (text, subject = {}) =>
+    ndotsOf(admit(podWith({ args: [text] }), { ...lowest, surroundings, ...subject }));
+
+  test.each([
+    ['redis.cache', 2],
+    ['--redis=redis-0.redis.cache:6379', 3],
+    ['$(POD_NAME).redis.cache', 3],
+    ['_redis._tcp.redis.cache', 4],
+    ['10-1-2-3.cache.pod', 3],
+    ['10-1-2-3.shop.pod:2552', 3],
+    ['$(DASHED_IP).$(NAMESPACE).pod', 3],
+    ['redis-0.redis.elsewhere', 1],
+    ['10-1-2-3.elsewhere.pod', 1],
+    ['10-1-2-3.cache.pod.cluster.local', 1],
+    ['org.example.app.cache', 1],
+    ['my_app.settings.cache', 1],
+    ['--storage.tsdb.cache', 1],
+    ['app.logger.info("started")', 1],
+    ['spring.session.cache = on', 1],
+  ])('%s needs %i', (text, ndots) => {
+    expect(ndotsFor(text)).toBe(ndots);
+  });
+
+  test("a pod's own name is completed without .svc", () => {
+    expect(admit(podWith({ args: ['10-1-2-3.shop.pod'] })).messages).toEqual([
+      'podwire raises ndots to 3 for a short name; write 10-1-2-3.shop.pod.cluster.local',
+    ]);
+  });
+
+  test('with the svc zone only the other short names count', () => {
+    const config = configOf('dns: { svcZone: true }');
+    const texts = ['db-0.db.data.svc', 'db-0.db.data.svc redis-0.redis.cache', '10-1-2-3.shop.pod'];
+    expect(texts.map((text) => ndotsFor(text, { config }))).toEqual([2, 3, 3]);
+  });
+
+  test('a pod with DNS servers of its own does not get the svc zone', () => {
+    const pod = podWith({ args: ['db.data.svc'] }, { 'podwire.io/dns': 'true' }, { dnsPolicy: 'None' });
+    expect(ndotsOf(admit(pod, { config: configOf('dns: { svcZone: true }') }))).toBe(3);
+  });
+});
+
+describe('a container that is skipped', () => {
+  const proxy = { name: 'istio-proxy', args: ['istiod.istio-system.svc'] };
+
+  test.each([
+    ['a proxy beside an application is not read', [{ name: 'app' }, proxy], [], 2],
+    ['nor is one that is a native sidecar', [{ name: 'app' }], [proxy], 2],
+    ['a proxy by itself is read', [proxy], [], 3],
+    ['also after an init container', [proxy], [{ name: 'wait' }], 3],
+  ])('%s', (_what, containers, initContainers, ndots) => {
+    expect(ndotsOf(admit(podWith({}, {}, { containers, initContainers })))).toBe(ndots);
+  });
+
+  test('is read, but never rewritten', () => {
+    const annotations = { 'podwire.io/skip-containers': 'app', 'podwire.io/qualify-names': 'true' };
+    const pod = podWith({ args: ['db.data.svc'] }, annotations);
+    const result = admit(pod);
+    expect([ndotsOf(result), result.pod.spec.containers]).toEqual([3, pod.spec.containers]);
+  });
 });

@@ -7,16 +7,12 @@ const keepsLinks = (container) => admitWithLinks(container).pod.spec.enableServi
 
 test.each([
   ['$(REDIS_SERVICE_HOST)', 'redis'],
-  ['$REDIS_MASTER_SERVICE_PORT', 'redis-master'],
   ['${DB_PORT_5432_TCP_ADDR}', 'db'],
-  ['${DNS_PORT_53_UDP:-none}', 'dns'],
-  ['$${WEB_SERVICE_PORT_HTTP}', 'web'],
   ['$(CART_SERVICE_SERVICE_HOST)', 'cart-service'],
   ['$(KUBERNETES_DASHBOARD_SERVICE_HOST)', 'kubernetes-dashboard'],
   ['$(printenv WEB_SERVICE_HOST)', 'web'],
   ['%WEB_SERVICE_HOST%', 'web'],
   ['{{ .Env.WEB_SERVICE_HOST }}', 'web'],
-  ['$((WEB_SERVICE_PORT+1))', 'web'],
   ['process.env.WEB_SERVICE_HOST', 'web'],
   ["os.environ['WEB_SERVICE_HOST']", 'web'],
   ['os.getenv("WEB_SERVICE_HOST")', 'web'],
@@ -29,6 +25,43 @@ test.each([
 });
 
 test.each([
+  ['$REDIS_MASTER_SERVICE_PORT', 'redis-master'],
+  ['${DNS_PORT_53_UDP:-none}', 'dns'],
+  ['$${WEB_SERVICE_PORT_HTTP}', 'web'],
+  ['$((WEB_SERVICE_PORT+1))', 'web'],
+])('%s keeps the links, and since DNS has no ports the advice is to link %s', (text, service) => {
+  const { pod, messages } = admitWithLinks({ args: [text] });
+  expect(pod.spec.enableServiceLinks).toBe(true);
+  expect(messages).toEqual([expect.stringMatching(`; set podwire.io/link-services: ${service}$`)]);
+});
+
+test.each([
+  'name.upper() + "_SERVICE_PORT"',
+  'f"{name}_SERVICE_HOST"',
+  '${name^^}_SERVICE_PORT_$type',
+  'getenv(sprintf("%s_SERVICE_HOST", name))',
+  '${RELEASE}_DB_PORT_5432_TCP_ADDR',
+  '${DB_SERVICE_HOST:=localhost}',
+  '[ "$DB_SERVICE_HOST" == x ]',
+  'const { DB_SERVICE_HOST } = process.env',
+  'env::var("DB_SERVICE_HOST")',
+  'env DB_SERVICE_HOST;',
+])('%s keeps the links', (text) => {
+  expect(keepsLinks({ args: [text] })).toBe(true);
+});
+
+test.each([
+  [{ DATABASE_SERVICE_NAME: 'my-postgresql' }, true],
+  [{ DATABASE_SERVICE_NAME: 'postgresql', POSTGRESQL_SERVICE_HOST: 'db' }, false],
+  [{ DATABASE_SERVICE_NAME: 'db.example.com' }, false],
+  [{ OTEL_SERVICE_NAME: 'blog' }, false],
+])('with %j, links are kept: %s', (variables, kept) => {
+  expect(keepsLinks({ env: Object.entries(variables).map(([name, value]) => ({ name, value })) })).toBe(kept);
+});
+
+test.each([
+  '{"REDIS_SERVICE_HOST": "redis"}',
+  'REDIS_SERVICE_HOST: redis',
   '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT_HTTPS)',
   '${KUBERNETES_PORT_443_TCP_ADDR}',
   '$(REDIS_PORT) $(SERVICE_HOST) $(APP_PORT_NUMBER)',

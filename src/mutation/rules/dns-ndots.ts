@@ -1,0 +1,71 @@
+// The part of the DNS rule that sets `ndots`.
+import { readNdots } from '../../pod/values.ts';
+import { warning } from '../../pod/warnings.ts';
+import { append, type Edit, set } from '../edits.ts';
+import { isAddedAtAdmission } from '../guards/first-pass.ts';
+import type { FoundName } from '../guards/short-names.ts';
+import type { HeldBack, RuleResult } from '../rule.ts';
+import type { Settings } from '../settings.ts';
+import type { Subject } from '../types.ts';
+import type { Applies } from './dns-searches.ts';
+
+/** What the kubelet gives. No name needs more than it had without podwire. */
+const KUBELET_NDOTS = 5;
+
+export const OPTIONS = ['spec', 'dnsConfig', 'options'];
+
+interface Guards {
+  name: FoundName | undefined;
+  unread: HeldBack | undefined;
+}
+
+const neededFor = (name: FoundName | undefined): number => (name ? Math.min(name.dots + 1, KUBELET_NDOTS) : 0);
+
+const add = (value: number): Edit => append(OPTIONS, [{ name: 'ndots', value: `${value}` }]);
+
+function raised(name: FoundName, edit: (value: number) => Edit): RuleResult {
+  const neededNdots = neededFor(name);
+  return {
+    code: 'ndots-raised',
+    source: 'spec',
+    detail: [`${neededNdots}`],
+    evidence: name.evidence,
+    neededNdots,
+    edits: [edit(neededNdots)],
+    warnings: [warning('ndots-raised', neededNdots, name)],
+  };
+}
+
+/** What a decision says of a value that is not raised. */
+function about(value: number, name: FoundName | undefined): Partial<RuleResult> {
+  const detail = [`${value}`];
+  const neededNdots = neededFor(name);
+  if (!name || value >= neededNdots) return { detail };
+  return { detail, evidence: name.evidence, neededNdots, warnings: [warning('ndots-too-low', value, name)] };
+}
+
+export function ndots(subject: Subject, settings: Settings, applies: Applies, { name, unread }: Guards): RuleResult[] {
+  const wanted = settings.dns.ndots;
+  const source = settings.sources.ndots;
+  const mayRaise = (value: number): boolean => source !== 'annotation' && value >= wanted && value < neededFor(name);
+
+  const options = subject.pod.spec.dnsConfig?.options ?? [];
+  const index = options.findLastIndex((option) => option.name === 'ndots');
+  if (index >= 0) {
+    const value = readNdots(options[index]?.value ?? '');
+    if (value === undefined) return [{ code: 'ndots-kept', source: 'spec' }];
+    // A first pass set it, and another webhook has added a container since.
+    if (name && mayRaise(value) && isAddedAtAdmission(subject, 'options')) {
+      return [raised(name, (needed) => set([...OPTIONS, index, 'value'], `${needed}`))];
+    }
+    return [{ code: 'ndots-kept', source: 'spec', ...about(value, name) }];
+  }
+
+  if (!applies(source)) return [];
+  if (unread && source !== 'annotation' && wanted < KUBELET_NDOTS) return [unread];
+  return [
+    name && mayRaise(wanted)
+      ? raised(name, add)
+      : { code: 'ndots-set', source, edits: [add(wanted)], ...about(wanted, name) },
+  ];
+}

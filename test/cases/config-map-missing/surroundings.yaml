@@ -1,0 +1,3 @@
+kind: ConfigMap
+metadata: { name: app }
+unread: missing

@@ -1,0 +1,2 @@
+kind: Namespace
+metadata: { name: cache }

@@ -1,0 +1,45 @@
+decisions:
+  - identity added default
+  - service-links link-service-unread annotation
+  - dns ndots-set default
+  - dns searches-added default
+  - service-description not-asked
+warnings:
+  - link-service-missing: 'podwire leaves links as they came: the Service "db" does not exist yet'
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-5d8f-
+    ownerReferences:
+      - apiVersion: apps/v1
+        kind: ReplicaSet
+        name: app-5d8f
+        controller: true
+    annotations:
+      podwire.io/link-services: hub, db
+  spec:
+    containers:
+      - name: app
+        image: example/app
+        env:
+          - name: POD_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.podIP
+          - name: NODE_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.hostIP
+          - name: NODE_NAME
+            valueFrom:
+              fieldRef:
+                fieldPath: spec.nodeName
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "2"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local

@@ -1,0 +1,1 @@
+dns: { options: [edns0] }

@@ -1,0 +1,10 @@
+# The Namespace may have opted out of links or DNS.
+apiVersion: v1
+kind: Pod
+metadata:
+  generateName: app-5d8f-
+  ownerReferences: [{ apiVersion: apps/v1, kind: ReplicaSet, name: app-5d8f, controller: true }]
+spec:
+  containers:
+    - name: app
+      image: example/app

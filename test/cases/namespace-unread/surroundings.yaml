@@ -1,0 +1,3 @@
+kind: Namespace
+metadata: { name: shop }
+unread: timeout

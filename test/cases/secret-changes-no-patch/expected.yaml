@@ -1,0 +1,48 @@
+decisions:
+  - identity added default
+  - service-links turned-off default
+  - dns ndots-set default
+  - dns searches-added default
+  - service-description not-asked
+warnings: []
+pod:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    generateName: app-5d8f-
+    ownerReferences:
+      - apiVersion: apps/v1
+        kind: ReplicaSet
+        name: app-5d8f
+        controller: true
+  spec:
+    containers:
+      - name: app
+        image: example/app
+        env:
+          - name: POD_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.podIP
+          - name: NODE_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.hostIP
+          - name: NODE_NAME
+            valueFrom:
+              fieldRef:
+                fieldPath: spec.nodeName
+          - name: DSN
+            valueFrom:
+              secretKeyRef:
+                name: db
+                key: dsn
+    enableServiceLinks: false
+    dnsConfig:
+      options:
+        - name: ndots
+          value: "2"
+      searches:
+        - shop.svc.cluster.local
+        - svc.cluster.local
+        - cluster.local

@@ -1,0 +1,3 @@
+kind: Secret
+metadata: { name: db }
+stringData: { dsn: "postgres://db-primary.shop.svc:5432/chat" }

@@ -1,0 +1,4 @@
+variables:
+  LOG: { value: /logs/$(TEAM)/$(POD_NAME) }
+  TOPIC: { value: events-$(TEAM) }
+env: [LOG, TOPIC]
