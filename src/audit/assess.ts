@@ -44,6 +44,9 @@ export interface Comparison extends Assessment {
 export const describeDecision = (decision: Decision): string =>
   `${decision.rule}: ${explain({ ...decision, source: undefined })}`;
 
+/** Without its evidence, so that the same change reads the same in every workload. */
+export const describeChange = (decision: Decision): string => describeDecision({ ...decision, evidence: undefined });
+
 export const describeWarning = ({ code, message }: Warning): string => `${message} [${code}]`;
 
 /** A Binding has no labels, so `/bind` serves only a namespace that is selected as a whole. */
@@ -148,7 +151,7 @@ export async function comparePod(
     wired,
     lacking,
     outdated,
-    changes: [...lacking.map(describeDecision), ...describeOutdated(outdated, wired)],
+    changes: [...lacking.map(describeChange), ...describeOutdated(outdated, wired)],
     addedAtAdmission: [...new Set([...unexpected.values()].map(describeItem))],
     runningRisks,
   };

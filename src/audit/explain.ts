@@ -17,7 +17,7 @@ import {
   assessTemplate,
   type Comparison,
   comparePod,
-  describeDecision,
+  describeChange,
   describeWarning,
 } from './assess.ts';
 import { noteOnForbiddenKinds, type ReportedRisk, withFixes } from './report.ts';
@@ -109,7 +109,7 @@ function explainTemplate(search: Search, namespace: Named, template: Pod, assess
   const notWired = whyNotWired(search.scope, namespace, template, assessment);
   const changes = notWired
     ? []
-    : assessment.expected.mutation.decisions.filter(({ changed }) => changed).map(describeDecision);
+    : assessment.expected.mutation.decisions.filter(({ changed }) => changed).map(describeChange);
   return {
     pod: null,
     failing: [],

@@ -1,7 +1,7 @@
 // What is kept of each workload while the pods go by: lines of text, and the names of the pods that differ.
 import { type WorkloadRef, workloadKey } from '../cluster/workloads.ts';
 import { isGuard } from '../mutation/decisions.ts';
-import { type Assessment, type Comparison, describeDecision, describeWarning } from './assess.ts';
+import { type Assessment, type Comparison, describeChange, describeDecision, describeWarning } from './assess.ts';
 import type { Risk } from './risks.ts';
 
 /** Why the pods are as they are: created without podwire or its present settings, under `mode: observe`, or not opted in. */
@@ -117,7 +117,7 @@ export function createFindings() {
       // With no pod to compare, its next one changes only if podwire is not yet in force for it.
       if (finding.running > 0 || finding.state === 'unwired') return;
       const changed = assessment.expected.mutation.decisions.filter((decision) => decision.changed);
-      finding.changes = union(finding.changes, changed.map(describeDecision));
+      finding.changes = union(finding.changes, changed.map(describeChange));
     },
   };
 }

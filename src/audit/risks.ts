@@ -98,7 +98,7 @@ export function risksOfNewPod(subject: Pick<Subject, 'pod' | 'origin'>, views: V
 
 /** `wired` is what admission added to a running pod, and `safe` what a new one would get. */
 export function risksOfEarlierWiring(wired: Wiring, safe: Prediction): Risk[] {
-  const why = (change: string): string => `running pods got ${change} before the webhook saw this; for a new pod`;
+  const why = (change: string): string => `running pods got ${change} before the webhook saw this; in a new pod`;
   return risksOf('wired-before-evidence', findMissedGuards(wired, safe), why);
 }
 

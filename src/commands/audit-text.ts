@@ -46,18 +46,29 @@ function atRisk(workloads: Workload[]): string[] {
   return section(`AT RISK: ${counted(workloads.length, 'workload')}`, 'red', blocks);
 }
 
+const namesOf = (workloads: Workload[]): string =>
+  someOf(
+    workloads.map(({ kind, name }) => `${kind}/${name}`),
+    2,
+  );
+
+/** A row for each namespace, up to a limit, and one for the rest. */
+function byNamespace(workloads: Workload[]): [string, Workload[]][] {
+  const rows = groupBy(workloads, ({ namespace }) => namespace);
+  const rest = rows.slice(MAX_ROWS);
+  return rest.length > 1
+    ? [...rows.slice(0, MAX_ROWS), [`(${rest.length} more)`, rest.flatMap(([, own]) => own)]]
+    : rows;
+}
+
 /** Workloads with the same lines share them. */
-function withCautions(title: string, workloads: Workload[]): string[] {
+function withCautions(title: string, workloads: Workload[], titles: (alike: Workload[]) => string[]): string[] {
   const blocks = groupBy(workloads, (one) => cautions(one).join('\n')).map(([lines, alike]) => [
-    heading(someOf(alike.map(titleOf), MAX_ROWS)),
+    ...titles(alike).map((text) => heading(text)),
     lines,
   ]);
   return section(`${title}: ${counted(workloads.length, 'workload')}`, 'yellow', blocks);
 }
-
-/** Each namespace has its own search domain, which must not set its workloads apart. */
-const generalChanges = ({ changes, namespace }: Workload): string =>
-  changes.join('\n').replaceAll(` ${namespace}.svc.`, ' NAMESPACE.svc.');
 
 function restarts(workloads: Workload[]): string[] {
   const lines = workloads.flatMap((one) => {
@@ -69,39 +80,32 @@ function restarts(workloads: Workload[]): string[] {
   return labelled('restart', [...lines.slice(0, MAX_COMMANDS), ...rest]);
 }
 
-function members(alike: Workload[]): string[] {
-  const namespaces = groupBy(alike, ({ namespace }) => namespace);
-  const row = (namespace: string, own: Workload[]): string[] => [
-    namespace,
-    `${podCount(own)}`,
-    someOf(
-      own.map(({ kind, name }) => `${kind}/${name}`),
-      3,
-    ),
-  ];
-  const rest = namespaces.slice(MAX_ROWS);
-  return table([
-    ['NAMESPACE', 'PODS', 'WORKLOADS'],
-    ...namespaces.slice(0, MAX_ROWS).map(([namespace, own]) => row(namespace, own)),
-    ...(rest.length > 0
-      ? [
-          row(
-            `(${rest.length} more)`,
-            rest.flatMap(([, own]) => own),
-          ),
-        ]
-      : []),
-  ]);
+function changeLines(workloads: Workload[]): string[] {
+  const uses = workloads.flatMap((workload) =>
+    // Each namespace has its own search domain, which must not set its workloads apart.
+    workload.changes.map((change) => ({
+      workload,
+      change: change.replace(` ${workload.namespace}.svc.`, ' NAMESPACE.svc.'),
+    })),
+  );
+  return groupBy(uses, ({ change }) => change)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .flatMap(([change, own]) => {
+      if (own.length === workloads.length) return labelled('all get', [change]);
+      const which = own.length <= 2 ? ` (${own.map(({ workload }) => titleOf(workload)).join(', ')})` : '';
+      return labelled(`${own.length} ${own.length === 1 ? 'gets' : 'get'}`, [change + which]);
+    });
 }
 
 function wouldChange(workloads: Workload[]): string[] {
-  const groups = groupBy(workloads, generalChanges).sort(([, a], [, b]) => b.length - a.length);
-  const blocks = groups.map(([changes, alike]) => [
-    ...members(alike),
-    ...labelled('would get', changes.split('\n')),
-    ...restarts(alike),
-  ]);
-  return section(`WOULD CHANGE: ${counted(workloads.length, 'workload')}`, 'cyan', blocks);
+  if (workloads.length === 0) return [];
+  const rows = byNamespace(workloads).map(([namespace, own]) => [namespace, `${podCount(own)}`, namesOf(own)]);
+  const block = [
+    ...table([['NAMESPACE', 'PODS', 'WORKLOADS'], ...rows]),
+    ...changeLines(workloads),
+    ...restarts(workloads),
+  ];
+  return section(`WOULD CHANGE: ${counted(workloads.length, 'workload')}`, 'cyan', [block]);
 }
 
 function additions(workloads: Workload[]): string[] {
@@ -138,10 +142,11 @@ export function toLines(report: Report, onlyRisks: boolean): string[] {
   const all = [...report.workloads, ...report.unchanged].sort((a, b) => (titleOf(a) < titleOf(b) ? -1 : 1));
   const having = (wanted: Workload['verdict']): Workload[] => all.filter(({ verdict }) => verdict === wanted);
   const others = [
-    ...withCautions('GUARDED', having('guarded')),
+    ...withCautions('GUARDED', having('guarded'), (alike) => alike.map(titleOf)),
     ...withCautions(
       'CLEAN, WITH WARNINGS',
       having('clean').filter(({ warnings }) => warnings.length > 0),
+      (alike) => byNamespace(alike).map(([namespace, own]) => `${namespace} ${namesOf(own)}`),
     ),
     ...wouldChange(all.filter(({ changes }) => changes.length > 0)),
   ];
