@@ -35,6 +35,8 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.20',
   plugins: [slimClient],
+  // The library's build for Node.js reads LOG_TOKENS for every token, which is slow, and prints the input if it is set.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   metafile: true,
   logLevel: 'warning',
   // The libraries that are CommonJS call require() for Node's own modules.

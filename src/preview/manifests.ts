@@ -12,7 +12,7 @@ import { isNamespaceName } from '../pod/values.ts';
 import { findPod } from '../pod/workloads.ts';
 import { explainEntries } from '../registrar/explain.ts';
 import type { InputDocument } from '../yaml/documents.ts';
-import { type InputObject, mapObjects, metadataField, type Path } from './objects.ts';
+import { type Fields, type InputObject, mapObjects, metadataField, type Path } from './objects.ts';
 import type { InputSurroundings } from './surroundings.ts';
 
 export interface PreviewSettings {
@@ -82,8 +82,20 @@ function toManifest({ object, path }: InputObject, settings: PreviewSettings, in
   };
 }
 
+/** Copies only what lies on the patch's paths. The rest is shared, so comparing the two values skips it. */
 function withPatch(value: unknown, patch: Operation[]): unknown {
-  return patch.length > 0 ? jsonPatch.applyPatch(structuredClone(value), patch).newDocument : value;
+  const holder: Fields = { '': value };
+  const copies = new Set<unknown>();
+  for (const operation of patch) {
+    let parent = holder;
+    for (const key of operation.path.split('/').slice(0, -1).map(jsonPatch.unescapePathComponent)) {
+      const child = parent[key] as Fields;
+      if (!copies.has(child)) copies.add((parent[key] = Array.isArray(child) ? child.slice() : { ...child }));
+      parent = parent[key] as Fields;
+    }
+    jsonPatch.applyOperation(holder[''], operation);
+  }
+  return holder[''];
 }
 
 export const patchedObject = ({ object, patch }: Manifest): unknown => withPatch(object, patch);

@@ -89,3 +89,9 @@ test("a file's name cannot reach the terminal as an escape", async () => {
   expect(stdout).toContain('--- a\\u001b[2J\\n.json\n');
   expect(stdout + stderr).not.toContain('\x1b');
 });
+
+test("the YAML library's debugging variables print nothing", async () => {
+  const input = 'apiVersion: v1\nkind: Secret\n';
+  const env = { LOG_TOKENS: '1', LOG_STREAM: '1' };
+  expect(await podwire(['preview', '-'], { input, env })).toEqual({ status: 0, stdout: input, stderr: '' });
+});
