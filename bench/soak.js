@@ -55,8 +55,8 @@ for (let round = 1; round <= MINUTES * ROUNDS_A_MINUTE; round++) {
     rows.push({ minute: round / ROUNDS_A_MINUTE, ...total, gets, 'resident MiB': Math.round(server.residentMiB()) });
   }
 }
-const unread = await countLookups(server);
+const [unread, late] = [await countLookups(server), await countLookups(server, 'timeout')];
 await server.stop();
 console.log(MACHINE);
 console.table(rows);
-if (unread > 0) throw new Error(`${unread} look-ups failed`);
+if (unread > 0) throw new Error(`${unread} look-ups failed, ${late} of them by a timeout`);
