@@ -65,7 +65,7 @@ test('the manual has every metric, and the alerts use no other', () => {
   const sources = readdirSync('src', { recursive: true }).filter((file) =>
     /^(?:telemetry|registrar|dns)\/.*\.ts$/.test(file),
   );
-  const exported = sources.flatMap((file) => read(`src/${file}`).match(/(?<=')podwire_\w+(?=')/g) ?? []);
+  const exported = sources.flatMap((file) => read(join('src', file)).match(/(?<=')podwire_\w+(?=')/g) ?? []);
 
   const listed = [...names('monitoring', 'Metric'), ...names('register', 'Metric')].map((name) => name.split('{')[0]);
   expect(new Set(listed)).toEqual(new Set(exported));

@@ -3,7 +3,7 @@ import { ANNOTATIONS } from '../pod/annotations.ts';
 import { describeEvidence } from '../pod/evidence.ts';
 import { readList } from '../pod/values.ts';
 import type { Decision } from './decisions.ts';
-import { decide } from './mutate.ts';
+import { decide, mutate } from './mutate.ts';
 import type { Subject } from './types.ts';
 
 export interface Risk {
@@ -41,11 +41,21 @@ function toRisk({ rule, code, detail = [], neededNdots }: Decision, env: string)
 
 export function findRisks(subject: Subject): Risk[] {
   if (!subject.surroundings?.secrets) return [];
-  const decisions = decide(subject).decisions.filter(({ evidence }) => evidence?.kind === 'Secret');
+  // A name may stand in the spec and take only a part from a Secret, as `db-0.db.$(NAMESPACE)` can.
+  const isHiddenName = (needed: number): boolean =>
+    !mutate(subject).decisions.some(({ neededNdots = 0 }) => neededNdots >= needed);
+  const decisions = decide(subject).decisions.filter(({ evidence, neededNdots }) =>
+    neededNdots === undefined ? evidence?.kind === 'Secret' : isHiddenName(neededNdots),
+  );
   const variables = decisions.flatMap(({ rule, detail = [] }) => (rule === 'identity' ? detail : []));
   const env = withoutVariables(subject, variables);
   return decisions.flatMap((decision) => {
+    const { evidence } = decision;
     const risk = toRisk(decision, env);
-    return risk && decision.evidence ? { ...risk, where: describeEvidence(decision.evidence) } : [];
+    if (!risk || !evidence) return [];
+    return {
+      ...risk,
+      where: describeEvidence(evidence) + (evidence.kind === 'Secret' ? '' : ", with a Secret's value"),
+    };
   });
 }

@@ -71,6 +71,8 @@ const MESSAGES = {
     `${clip(key, 44)} has no effect here; move it to ${template}.metadata`,
   'annotation-as-label': (key: string) => `${clip(key, 60)} has no effect as a label; make it an annotation`,
   'not-for-namespace': (key: string, advice: string) => `${clip(key, 60)} has no effect on a Namespace; ${advice}`,
+  'lookups-off': (key: string) =>
+    `${clip(key, 44)} has no effect: podwire reads no Namespace; set lookups.enabled: true`,
   'observe-not-lifted': () => 'podwire.io/mode: apply has no effect: no annotation lifts mode: observe',
   'service-key-unusable': (key: string, why: string) => `${clip(key, 52)} is left out: ${why}`,
   'service-invalid': (problem: string) => problem,

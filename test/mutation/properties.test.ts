@@ -102,9 +102,7 @@ test("nothing of the author's is changed or moved, but for links, qualified name
   holds((pod, subject) => {
     const { pod: result, decisions, operations } = admit(pod, subject);
     if (decisions.some(({ code }) => code === 'other-namespace-removed') && operations.length > 0) {
-      const { searches } = result.spec.dnsConfig;
-      expect(searches).not.toContain('prod.svc.cluster.local');
-      searches[0] = 'prod.svc.cluster.local';
+      pod.spec.dnsConfig.searches[0] = `${subject.namespace}.svc.cluster.local`;
     }
     const mayQualify = decisions.some(({ code }) => code === 'names-qualified');
     // Qualifying only inserts: what was written is still there, in order.

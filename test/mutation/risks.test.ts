@@ -45,6 +45,13 @@ test('each risk to a variable gives the annotation that removes them all', () =>
   expect(values).toEqual(['-NODE_IP, -NODE_NAME', '-NODE_IP, -NODE_NAME']);
 });
 
+test.each([
+  ['ping $DB', { DB: 'db.data.svc' }, 'the Secret "app", key "DB"'],
+  ['db-0.db.$(PLACE)', { PLACE: 'shop' }, `the container "app", with a Secret's value`],
+])('%s is a risk with %j', (text, data, where) => {
+  expect(risksOf(usingSecret({}, { args: [text] }), data)).toMatchObject([{ code: 'name-in-secret', where }]);
+});
+
 const HARM = 'db.data.svc $DB_SERVICE_HOST ${NODE_NAME:-$HOSTNAME}';
 
 test.each([

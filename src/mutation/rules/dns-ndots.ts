@@ -47,7 +47,9 @@ function about(value: number, name: FoundName | undefined): Partial<RuleResult> 
 export function ndots(subject: Subject, settings: Settings, applies: Applies, { name, unread }: Guards): RuleResult[] {
   const wanted = settings.dns.ndots;
   const source = settings.sources.ndots;
-  const mayRaise = (value: number): boolean => source !== 'annotation' && value >= wanted && value < neededFor(name);
+  const isGuarded = source !== 'annotation' && wanted < KUBELET_NDOTS;
+  const needsMore = (value: number): FoundName | undefined =>
+    isGuarded && value >= wanted && value < neededFor(name) ? name : undefined;
 
   const options = subject.pod.spec.dnsConfig?.options ?? [];
   const index = options.findLastIndex((option) => option.name === 'ndots');
@@ -55,17 +57,13 @@ export function ndots(subject: Subject, settings: Settings, applies: Applies, { 
     const value = readNdots(options[index]?.value ?? '');
     if (value === undefined) return [{ code: 'ndots-kept', source: 'spec' }];
     // A first pass set it, and another webhook has added a container since.
-    if (name && mayRaise(value) && isAddedAtAdmission(subject, 'options')) {
-      return [raised(name, (needed) => set([...OPTIONS, index, 'value'], `${needed}`))];
-    }
+    const late = isAddedAtAdmission(subject, 'options') && needsMore(value);
+    if (late) return [raised(late, (needed) => set([...OPTIONS, index, 'value'], `${needed}`))];
     return [{ code: 'ndots-kept', source: 'spec', ...about(value, name) }];
   }
 
   if (!applies(source)) return [];
-  if (unread && source !== 'annotation' && wanted < KUBELET_NDOTS) return [unread];
-  return [
-    name && mayRaise(wanted)
-      ? raised(name, add)
-      : { code: 'ndots-set', source, edits: [add(wanted)], ...about(wanted, name) },
-  ];
+  if (unread && isGuarded) return [unread];
+  const short = needsMore(wanted);
+  return [short ? raised(short, add) : { code: 'ndots-set', source, edits: [add(wanted)], ...about(wanted, name) }];
 }
