@@ -1,12 +1,15 @@
 // Holds the manual to the code's tables.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Registry } from 'prom-client';
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../src/config/config.ts';
 import { configJsonSchema } from '../src/config/schema.ts';
 import { ANNOTATIONS, SERVICE_PREFIX } from '../src/pod/annotations.ts';
 import { BUILT_IN_VARIABLES, NODE_FACTS } from '../src/pod/variables.ts';
 import { WARNING_CODES } from '../src/pod/warnings.ts';
+import { registerMetrics } from '../src/registrar/metrics.ts';
 import { admit, configOf, podWith, service, surroundingsOf } from './support/mutation.ts';
 import { podwire } from './support/program.ts';
 
@@ -62,10 +65,11 @@ test.each([...blocksOf('variables'), ...blocksOf('configuration')])(
 );
 
 test('the manual has every metric, and the alerts use no other', () => {
-  const sources = readdirSync('src', { recursive: true }).filter((file) =>
-    /^(?:telemetry|registrar|dns)\/.*\.ts$/.test(file),
-  );
+  const sources = readdirSync('src', { recursive: true }).filter((file) => /^(?:telemetry|dns)\/.*\.ts$/.test(file));
   const exported = sources.flatMap((file) => read(join('src', file)).match(/(?<=')podwire_\w+(?=')/g) ?? []);
+  const registry = new Registry();
+  registerMetrics(registry, () => undefined);
+  exported.push(...registry.getMetricsAsArray().map(({ name }) => name));
 
   const listed = [...names('monitoring', 'Metric'), ...names('register', 'Metric')].map((name) => name.split('{')[0]);
   expect(new Set(listed)).toEqual(new Set(exported));
