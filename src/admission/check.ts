@@ -3,22 +3,25 @@
 import { checkNamespace } from '../mutation/annotations/namespace.ts';
 import { reasonOf, type Surroundings } from '../mutation/surroundings.ts';
 import { mutateWorkload } from '../mutation/workload.ts';
-import { asObject, type Pod } from '../pod/schema.ts';
+import { isPodwireKey } from '../pod/annotations.ts';
+import { asObject, type Maybe, type Metadata, type Pod } from '../pod/schema.ts';
 import { controllerOf } from '../pod/status.ts';
+import { fewWarnings, type Warning, warning } from '../pod/warnings.ts';
 import { findPod } from '../pod/workloads.ts';
 import { IGNORED, OBJECT } from './review.ts';
-import { kindAndName, type Reviewer, warningsOf, warnOnly } from './reviewer.ts';
+import { kindAndName, type ReviewContext, type Reviewer, warningsOf, warnOnly } from './reviewer.ts';
 
 /** Selectors cannot see a workload's template, so `isSelected` finishes their job. */
 export const reviewManifest =
   (isSelected: (template: Pod) => boolean): Reviewer =>
-  async (request, { config, lookups }) => {
+  async (request, context) => {
+    const { config, lookups } = context;
     const { kind, operation, subResource, namespace } = request;
     if (kind === 'Pod' || (operation !== 'CREATE' && operation !== 'UPDATE') || subResource) return IGNORED;
     const object = asObject(request.object, OBJECT);
     const { metadata } = object;
     const owner = kindAndName(kind.slice(kind.indexOf('/') + 1), metadata);
-    if (kind === 'Namespace') return warnOnly(owner, checkNamespace(metadata?.name ?? undefined, metadata, config));
+    if (kind === 'Namespace') return warnOnly(owner, namespaceWarnings(metadata, context));
 
     // Nobody reads the warnings that a controller gets.
     const found = controllerOf(metadata) ? undefined : findPod(object, OBJECT);
@@ -28,6 +31,12 @@ export const reviewManifest =
     const warnings = mutation.warnings.filter(({ code }) => code !== 'link-service-missing');
     return warnOnly(owner, warningsOf({ ...mutation, warnings }));
   };
+
+function namespaceWarnings(metadata: Maybe<Metadata>, { config, lookups }: ReviewContext): Warning[] {
+  const warnings = checkNamespace(metadata?.name ?? undefined, metadata, config);
+  const ignored = lookups ? undefined : Object.keys(metadata?.annotations ?? {}).find(isPodwireKey);
+  return ignored ? fewWarnings([warning('lookups-off', ignored), ...warnings]) : warnings;
+}
 
 /** What a workload refers to may come later in the same `kubectl apply`, so a missing object gets no warning. */
 function withoutMissing(surroundings: Surroundings): Surroundings {

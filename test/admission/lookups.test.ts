@@ -50,6 +50,19 @@ describe('ConfigMaps', () => {
     expect(JSON.stringify([answer, lines])).not.toMatch(/hunter2/i);
   });
 
+  test('a value does not come back in a name that the pod composes from it', async () => {
+    const { review, putConfigMap } = await webhookInCluster();
+    putConfigMap('settings', { PART: 'hunter2' });
+    const env = [
+      { name: 'PART', valueFrom: { configMapKeyRef: { name: 'settings', key: 'PART' } } },
+      { name: 'HOST', value: 'db.$(PART).svc' },
+    ];
+    for (const annotations of [{}, { 'podwire.io/ndots': '1' }, { 'podwire.io/qualify-names': 'true' }]) {
+      const answer = await review('/mutate', podWith({ env, args: ['db.$(PART).svc'] }, annotations));
+      expect(JSON.stringify(answer)).not.toContain('hunter2');
+    }
+  });
+
   test('a hundred siblings share one get', async () => {
     const { review, putConfigMap, gets, counts } = await webhookInCluster();
     putConfigMap('settings', SHORT_NAME);

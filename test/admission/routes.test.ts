@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { webhookInCluster } from '../support/lookups.ts';
-import { podWith } from '../support/mutation.ts';
+import { podWith, reviewOf } from '../support/mutation.ts';
+import { webhook } from '../support/webhook.ts';
 
 const FACTS_ON = 'nodeFacts: { enabled: true }';
 const nodes = { get: (name) => ({ name, labels: {} }) };
@@ -50,6 +51,15 @@ test.each(['CREATE', 'UPDATE'])("/check warns of a Namespace's bad annotation on
   expect((await review('/check', withNdots('two'), { operation })).warnings).toEqual([
     expect.stringMatching(/^Namespace\/shop: .*"two".* \[bad-value\]$/),
   ]);
+});
+
+test("without look-ups /check says that a Namespace's annotation has no effect", async () => {
+  const { post } = await webhook();
+  const warningsFor = async (annotations) =>
+    (await post('/check', reviewOf({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop', annotations } })))
+      .body.response.warnings;
+  expect(await warningsFor({ other: 'a' })).toBeUndefined();
+  expect(await warningsFor({ 'podwire.io/ndots': '1' })).toEqual([expect.stringMatching(/ndots .*\[lookups-off\]$/)]);
 });
 
 describe('the default routes', () => {
