@@ -1,0 +1,138 @@
+// The text of `podwire dns report`.
+import { clip, counted, printable, someOf } from '../base/text.ts';
+import type { Cost, DnsFinding } from '../dns/assess.ts';
+import type { DnsReport, DnsWorkload } from '../dns/report.ts';
+import { type Colour, paint } from './output.ts';
+
+const BAR_WIDTH = 40;
+const MAX_ROWS = 10;
+
+const number = (value: number): string => value.toLocaleString('en-US');
+
+const nounOf = ({ workloads }: DnsReport): string => (workloads[0]?.kind === 'Address' ? 'client' : 'workload');
+
+const titleOf = ({ namespace, kind, name }: DnsWorkload): string =>
+  printable(kind === 'Address' ? `${name}${namespace && ` (${namespace})`}` : `${namespace} ${kind}/${name}`);
+
+function durationText(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 120) return counted(seconds, 'second');
+  return seconds < 7200 ? counted(Math.round(seconds / 60), 'minute') : counted(Math.round(seconds / 3600), 'hour');
+}
+
+function coverage({ log: { from, to, lines, skippedLines, serverQueries } }: DnsReport): string[] {
+  const span =
+    from && to
+      ? `covers ${durationText(Date.parse(to) - Date.parse(from))}, from ${from} to ${to}`
+      : 'has no times, so the time that it covers is not known';
+  return [
+    `The log ${span}. A name that was not asked for in that time is not known.`,
+    `Lines: ${number(lines)} read, ${number(skippedLines)} skipped as not queries, ${number(serverQueries)} the DNS server's own.`,
+  ];
+}
+
+function bars({ lookups, queries, predictedQueries }: Cost): string[] {
+  const most = Math.max(queries, predictedQueries, 1);
+  const row = (label: string, value: number, colour: Colour): string => {
+    const bar = '█'.repeat(Math.ceil((value / most) * BAR_WIDTH)).padEnd(BAR_WIDTH);
+    const each = (value / Math.max(lookups, 1)).toFixed(1);
+    return `  ${label.padEnd(13)}${paint(colour, bar)}  ${number(value).padStart(number(most).length)} queries, ${each} a look-up`;
+  };
+  const percent = Math.round((Math.abs(queries - predictedQueries) / Math.max(queries, 1)) * 100);
+  const change = percent === 0 ? '' : ` (${percent}% ${predictedQueries < queries ? 'fewer' : 'more'})`;
+  return [row('now', queries, 'yellow'), row('with podwire', predictedQueries, 'green') + change];
+}
+
+/** Numbers are aligned to the right, and text to the left. */
+function table(heads: string[], rows: (string | number)[][], total = rows.length): string[] {
+  if (rows.length === 0) return [];
+  const cells = [heads, ...rows.map((row) => row.map((cell) => (typeof cell === 'number' ? number(cell) : cell)))];
+  const widths = heads.map((_head, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
+  const pad = (cell: string, column: number): string =>
+    typeof rows[0]?.[column] === 'number' ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
+  const [head = '', ...body] = cells.map((row) => row.map(pad).join('  ').trimEnd());
+  const more = total > rows.length ? [`and ${number(total - rows.length)} more; -o json has them all`] : [];
+  return ['', paint('bold', head), ...body, ...more];
+}
+
+const COST_HEADS = ['LOOK-UPS', 'QUERIES', 'WITH PODWIRE'];
+const costCells = ({ lookups, queries, predictedQueries }: Cost): number[] => [lookups, queries, predictedQueries];
+const namesCell = (names: string[]): string =>
+  someOf(
+    names.map((name) => clip(name, 60)),
+    2,
+  );
+
+function tables(report: DnsReport): string[] {
+  const { workloads, costliestNames, untied } = report;
+  const withShortNames = untied.filter(({ safeNdots }) => safeNdots > 1).sort((a, b) => b.safeNdots - a.safeNdots);
+  return [
+    ...table(
+      [`COSTLIEST ${nounOf(report).toUpperCase()}S`, ...COST_HEADS, 'NDOTS', 'SAFE NDOTS', 'SET BY'],
+      workloads
+        .slice(0, MAX_ROWS)
+        .map((one) => [titleOf(one), ...costCells(one), one.predictedNdots, one.safeNdots, namesCell(one.names)]),
+      workloads.length,
+    ),
+    ...table(
+      ['COSTLIEST NAMES', ...COST_HEADS],
+      costliestNames.slice(0, MAX_ROWS).map((one) => [clip(one.name, 70), ...costCells(one)]),
+    ),
+    ...table(
+      ['SHORT NAMES FROM NO KNOWN WORKLOAD', 'QUERIES', 'SAFE NDOTS', 'SET BY'],
+      withShortNames
+        .slice(0, MAX_ROWS)
+        .map((one) => [printable(one.address), one.queries, one.safeNdots, namesCell(one.names)]),
+      withShortNames.length,
+    ),
+  ];
+}
+
+const SECTIONS: { code: DnsFinding['code']; title: string; colour: Colour; limit?: number }[] = [
+  { code: 'name-breaks', title: 'Would break', colour: 'red' },
+  { code: 'name-leaves-cluster', title: 'Names that leave the cluster', colour: 'yellow', limit: MAX_ROWS },
+  { code: 'ndots-1-pays', title: 'Could go lower', colour: 'cyan', limit: MAX_ROWS },
+];
+
+function findings({ workloads }: DnsReport): string[] {
+  return SECTIONS.flatMap(({ code, title, colour, limit }) => {
+    const found = workloads.flatMap((workload) =>
+      workload.findings.filter((finding) => finding.code === code).map((finding) => ({ workload, ...finding })),
+    );
+    if (found.length === 0) return [];
+    const shown = found.slice(0, limit);
+    const lines = shown.flatMap(({ workload, message, annotation, fix }) => [
+      `  ${paint('bold', titleOf(workload))}: ${printable(message)}`,
+      `    ${annotation.key}: "${annotation.value}"`,
+      ...(fix.startsWith('#') ? [] : [`    ${printable(fix)}`]),
+    ]);
+    const more = found.length > shown.length ? [`  and ${found.length - shown.length} more; -o json has them all`] : [];
+    return ['', paint(colour, title), ...lines, ...more];
+  });
+}
+
+export function toLines(report: DnsReport): string[] {
+  const { totals, notes } = report;
+  const noun = nounOf(report);
+  const verdict =
+    totals.broken > 0
+      ? paint('red', `podwire's configuration would break ${counted(totals.broken, noun)}.`)
+      : paint(
+          'green',
+          `podwire's configuration breaks no look-up that ${totals.workloads === 1 ? `this ${noun}` : `these ${noun}s`} made.`,
+        );
+  const results = [
+    paint('bold', `${number(totals.lookups)} look-ups by ${counted(totals.workloads, noun)}`),
+    '',
+    ...bars(totals),
+  ];
+  return [
+    ...(totals.workloads > 0 ? results : ['No query could be tied to a workload.']),
+    ...tables(report),
+    ...findings(report),
+    '',
+    ...(totals.workloads > 0 ? [verdict] : []),
+    ...coverage(report),
+    ...notes.map(printable),
+  ];
+}

@@ -1,0 +1,125 @@
+import { fstatSync } from 'node:fs';
+import { InputError } from '../base/errors.ts';
+import { toJson } from '../base/json.ts';
+import { counted, printable, quote } from '../base/text.ts';
+import { readWebhookSetup } from '../cluster/configuration.ts';
+import { type ConfigFile, findInstallation } from '../cluster/installation.ts';
+import { kubectlFor } from '../cluster/kubectl.ts';
+import { readScope } from '../cluster/scope.ts';
+import { readControllers } from '../cluster/workloads.ts';
+import { type Config, defaultConfig, parseConfig } from '../config/config.ts';
+import { podLogSources, readClusterDns } from '../dns/cluster-dns.ts';
+import { fileSource, type LogSource } from '../dns/log-sources.ts';
+import { type DnsReport, dnsReport, type ReportedCluster } from '../dns/report.ts';
+import { dnsSetup } from '../dns/setup.ts';
+import { type ClusterFlags, connect, type KubeClient, KubeError } from '../kube/client.ts';
+import { type AuditFlags, scopeOptions, showProgress } from './audit.ts';
+import { toLines } from './dns-text.ts';
+import { printLines } from './output.ts';
+
+export interface DnsReportFlags extends AuditFlags {
+  since?: string;
+}
+
+export type DnsSetupFlags = AuditFlags;
+
+const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
+
+/** As `kubectl logs --since` takes it. */
+function secondsIn(duration: string): number {
+  const parts = /^(?:\d{1,6}(?:\.\d+)?[hms])+$/.test(duration) ? [...duration.matchAll(/([\d.]+)(\w)/g)] : [];
+  const seconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_SECONDS[unit] ?? 0), 0);
+  if (seconds === 0) throw new InputError(`--since: ${quote(duration)} is not a duration, such as 90s, 30m or 1h30m`);
+  return Math.ceil(seconds);
+}
+
+/** Both commands work with no cluster, unless a flag names one. `note` says why one that is configured was not used. */
+async function ifCluster<T>(
+  flags: ClusterFlags,
+  read: (client: KubeClient) => Promise<T>,
+): Promise<{ value?: T; note?: string }> {
+  const isNamed = Boolean(flags.kubeconfig || flags.context);
+  const client = await connect(flags).catch((error: unknown) => {
+    if (isNamed || !(error instanceof InputError)) throw error;
+  });
+  try {
+    return client ? { value: await read(client) } : {};
+  } catch (error) {
+    if (isNamed || !(error instanceof KubeError)) throw error;
+    return { note: `The cluster could not be read: ${error.message}.` };
+  }
+}
+
+const configOf = (file: ConfigFile | undefined): Config =>
+  file ? parseConfig(file.bytes, file.name) : defaultConfig();
+
+/** A CI job's standard input is often a pipe that holds nothing. */
+async function isPiped(): Promise<boolean> {
+  const input = fstatSync(0);
+  if (!input.isFIFO()) return input.isFile() && input.size > 0;
+  await new Promise((resolve) => process.stdin.once('readable', resolve).once('end', resolve));
+  return process.stdin.readableLength > 0;
+}
+
+const onProgress = (count: number, noun: string): void => showProgress(`Read ${counted(count, noun)}...`);
+
+async function makeReport(paths: string[], flags: DnsReportFlags): Promise<DnsReport> {
+  const seconds = flags.since === undefined ? undefined : secondsIn(flags.since);
+  const options = scopeOptions(flags);
+  let sources: LogSource[] = [...new Set(paths.length === 0 && (await isPiped()) ? ['-'] : paths)].map(fileSource);
+  // The kubelet applies --since to a pod's log by its own clock.
+  const since = seconds !== undefined && sources.length > 0 ? Date.now() - seconds * 1000 : undefined;
+  let namespace = flags.namespace || undefined;
+
+  const { value: cluster, note } = await ifCluster(flags, async (client): Promise<ReportedCluster> => {
+    if (sources.length === 0) sources = await podLogSources(client, seconds);
+    const own = flags.allNamespaces ? undefined : (namespace ?? client.namespace);
+    const scope = await readScope(client, { ...options, namespace: own });
+    const controllers = await readControllers(client, own, {
+      keepRetired: true,
+      onPage: (count) => onProgress(count, 'controller'),
+    });
+    namespace = own;
+    return { client, scope, controllers, kubectl: kubectlFor(flags) };
+  });
+  if (sources.length === 0) {
+    throw new InputError(
+      `${note ?? 'There is no cluster to read from.'}\nGive CoreDNS's log as files, or as - for standard input.`,
+    );
+  }
+
+  const config = cluster?.scope.config ?? configOf(options.configFile);
+  const result = await dnsReport(sources, { cluster, config, namespace, since, onProgress });
+  return { ...result, notes: [...(note ? [note] : []), ...(cluster?.scope.notes ?? []), ...result.notes] };
+}
+
+async function orInputError<T>(work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    throw error instanceof KubeError ? new InputError(`the cluster could not be read: ${error.message}`) : error;
+  } finally {
+    showProgress('');
+  }
+}
+
+export async function report(paths: string[], flags: DnsReportFlags): Promise<number> {
+  const result = await orInputError(makeReport(paths, flags));
+  await printLines(process.stdout, flags.output === 'json' ? [toJson(result, '\n')] : toLines(result));
+  return result.totals.broken > 0 ? 1 : 0;
+}
+
+export async function setup(flags: DnsSetupFlags): Promise<number> {
+  const { configFile } = scopeOptions(flags);
+  const { value, note } = await orInputError(
+    ifCluster(flags, async (client) => ({
+      dns: await readClusterDns(client),
+      config: (await readWebhookSetup(findInstallation(client), configFile)).config,
+    })),
+  );
+  const { clusterDomain: domain } = (value?.config ?? configOf(configFile)).profile;
+  const { lines, isPossible } = dnsSetup({ dns: value?.dns, domain, kubectl: kubectlFor(flags) });
+  const assumed = `${note ?? 'There is no cluster to read.'} For another domain, set clusterDomain in a file for --config.`;
+  await printLines(process.stdout, [...(value ? [] : [assumed, '']), ...lines].map(printable));
+  return isPossible ? 0 : 1;
+}

@@ -1,0 +1,96 @@
+// The server block for the `svc` zone, made to match the block of a Corefile that serves the cluster's domain.
+import { readDomain } from '../pod/values.ts';
+
+interface Directive {
+  words: string[];
+  children: Directive[];
+}
+
+/** The server blocks and imports. A directive ends with its line, and a brace opens or closes its children. */
+function parseCorefile(text: string): Directive[] {
+  const root: Directive = { words: [], children: [] };
+  const open = [root];
+  let current: Directive | undefined;
+  for (const [token] of text.matchAll(/"[^"]*"|#.*|\n|\S+/g)) {
+    if (token === '{' && current) open.push(current);
+    else if (token === '}' && open.length > 1) open.pop();
+    if (/^(?:[{}\n]$|#)/.test(token)) current = undefined;
+    else if (current) current.words.push(token);
+    else open.at(-1)?.children.push((current = { words: [token], children: [] }));
+  }
+  return root.children;
+}
+
+const directive = (block: Directive | undefined, name: string): Directive | undefined =>
+  block?.children.find(({ words }) => words[0] === name);
+
+const linesOf = (block: Directive | undefined, names: string[]): string[] =>
+  block?.children.filter(({ words }) => names.includes(words[0] ?? '')).map(({ words }) => words.join(' ')) ?? [];
+
+const indent = (lines: string[]): string[] => lines.map((line) => `    ${line}`);
+
+const braced = (head: string, body: string[]): string[] =>
+  body.length > 0 ? [`${head} {`, ...indent(body), '}'] : [head];
+
+export interface Corefile {
+  /** The block with the kubernetes plugin. */
+  main: Directive | undefined;
+  domain: string | undefined;
+  /** Whether it imports the keys of the ConfigMap coredns-custom, as on AKS and k3s. */
+  imports: { server: boolean; override: boolean };
+  hasZone: boolean;
+  /** Whether every query is logged, and not only some names or classes. */
+  logsQueries: boolean;
+}
+
+export function readCorefile(text: string): Corefile {
+  const blocks = parseCorefile(text);
+  const main = blocks.find((block) => directive(block, 'kubernetes'));
+  const zones = [directive(main, 'kubernetes')?.words.slice(1), main?.words].flatMap((words) => words ?? []);
+  const imports = (among: Directive[], ending: string): boolean =>
+    among.some(({ words: [name, pattern] }) => name === 'import' && pattern?.endsWith(`custom/*.${ending}`));
+  const log = directive(main, 'log');
+  return {
+    main,
+    domain: zones
+      .flatMap((zone) => readDomain(zone.replace(/:\d+$/, '')) ?? [])
+      .find((zone) => !zone.endsWith('.arpa')),
+    imports: { server: imports(blocks, 'server'), override: imports(main?.children ?? [], 'override') },
+    hasZone: blocks.some(({ words }) => words.some((word) => /^(?:dns:\/\/)?svc\.?(?::\d+)?$/.test(word))),
+    logsQueries: log?.words.length === 1 && log.children.length === 0,
+  };
+}
+
+/** The options of the kubernetes plugin that decide where it reads and what it answers. */
+const PLUGIN_OPTIONS = [
+  'endpoint',
+  'tls',
+  'kubeconfig',
+  'namespaces',
+  'namespace_labels',
+  'labels',
+  'endpoint_pod_names',
+  'ttl',
+  'noendpoints',
+  'ignore',
+];
+
+export function svcZoneBlock(domain: string, { main, logsQueries }: Corefile): string[] {
+  const port = /:(\d+)$/.exec(main?.words[0] ?? '')?.[1] ?? '53';
+  return braced(`svc:${port}`, [
+    'errors',
+    ...(logsQueries ? ['log'] : []),
+    ...linesOf(main, ['bind', 'ready', 'prometheus']),
+    `rewrite name suffix .svc. .svc.${domain}. answer auto`,
+    ...braced(`kubernetes ${domain}`, linesOf(directive(main, 'kubernetes'), PLUGIN_OPTIONS)),
+    'loadbalance',
+  ]);
+}
+
+/** NodeLocal DNSCache sends a zone that it has no block for to the node's upstream. It fills in the placeholders itself. */
+export function cacheBlock(corefile: string | undefined): string[] {
+  const ofCluster = parseCorefile(corefile ?? '').find(({ words }) => !/^\.(?::|$)|\.arpa/.test(words[0] ?? '.'));
+  const [bind = 'bind __PILLAR__LOCAL__DNS__ __PILLAR__DNS__SERVER__'] = linesOf(ofCluster, ['bind']);
+  const [forward = 'forward . __PILLAR__CLUSTER__DNS__'] = linesOf(ofCluster, ['forward']);
+  return braced('svc:53', ['errors', 'cache 30', bind, ...braced(forward, ['force_tcp'])]);
+}

@@ -1,0 +1,59 @@
+// What the look-ups in a log would cost with another resolv.conf, and what they need of it.
+import type { NameUse } from './lookups.ts';
+import type { Plan } from './plan.ts';
+import type { Ending } from './search-walk.ts';
+import { dotsIn } from './tally.ts';
+
+/** The resolver that sent the queries. */
+export interface Observed {
+  ndots: number;
+  /** The length of its search list. */
+  searchLength: number;
+  /** How many of those domains its `dnsConfig` added. */
+  searches: number;
+}
+
+export type Resolution = Pick<Plan, 'ndots' | 'searches' | 'svcZone' | 'qualifies'>;
+
+/** `*.svc` is found under the third search domain, which is the cluster's. */
+const SVC_STEP = 3;
+
+export const isSvcName = (name: string): boolean => name.endsWith('.svc') && dotsIn(name) >= 2;
+
+/** It is counted as glibc does it, which goes on to the search list where musl would give up. */
+function queriesOf(name: string, ending: Ending, observed: Observed, next: Resolution): number {
+  const { outcome, step, asWrittenFirst } = ending;
+  const dots = dotsIn(name);
+  const isFirst = dots >= next.ndots;
+  if (outcome === 'search') {
+    const isDirect = next.qualifies(name) || (isFirst && next.svcZone && isSvcName(name));
+    return isDirect ? 1 : step + Number(isFirst);
+  }
+  // A name with a final dot, or a resolver that uses no search list.
+  if (asWrittenFirst && dots < observed.ndots) return 1;
+  if (isFirst && (outcome === 'as-written' || asWrittenFirst)) return 1;
+  if (asWrittenFirst && isSvcName(name)) return SVC_STEP;
+  return (asWrittenFirst ? observed.searchLength : step) + next.searches - observed.searches + 1;
+}
+
+const queriesSent = ({ outcome, step, asWrittenFirst }: Ending): number =>
+  outcome === 'search' ? step + Number(asWrittenFirst) : step + 1;
+
+export function predictQueries({ name, endings, queries }: NameUse, observed: Observed, next: Resolution): number {
+  const sum = (cost: (ending: Ending) => number): number =>
+    endings.reduce((all, one) => all + one.count * cost(one), 0);
+  // As a ratio, so that a log that lacks some of a look-up's queries gives a prediction for the same part.
+  return Math.round((queries * sum((ending) => queriesOf(name, ending, observed, next))) / sum(queriesSent));
+}
+
+/** A `*.svc` name that was asked only as written is one that musl gave up on. */
+const isGivenUp = (name: string, { outcome, asWrittenFirst }: Ending): boolean =>
+  outcome === 'missing' && asWrittenFirst && isSvcName(name);
+
+/** Whether the name is found only through a search domain. */
+export const needsSearch = ({ name, endings }: NameUse): boolean =>
+  endings.some((ending) => ending.outcome === 'search' || isGivenUp(name, ending));
+
+/** Whether such a name was asked as written first, which cluster DNS passes on to its upstream. */
+export const leavesCluster = ({ name, endings }: NameUse): boolean =>
+  endings.some((ending) => (ending.outcome === 'search' && ending.asWrittenFirst) || isGivenUp(name, ending));

@@ -1,0 +1,66 @@
+// What a reader must know to trust a report: what the log lacks, and what was assumed.
+import { counted, someOf } from '../base/text.ts';
+import { sumOf } from './assess.ts';
+import type { LogSummary } from './read-log.ts';
+import type { DnsReport, DnsReportOptions } from './report.ts';
+import type { UntiedReason } from './senders.ts';
+import { noteOnSvcZone, reliesOnSvcZone } from './svc-zone.ts';
+import type { SortedTraffic } from './traffic.ts';
+
+export const queriesText = (count: number): string => `${count} ${count === 1 ? 'query' : 'queries'}`;
+
+/** A log starts and ends in the middle of some look-ups. */
+const USUAL_STRAY_SHARE = 0.01;
+
+function notesOnLog(log: LogSummary, traffic: SortedTraffic, { cluster, since }: DnsReportOptions): (string | false)[] {
+  const { emptySources, queriesWithoutTime } = log;
+  const untimed = `${counted(queriesWithoutTime, 'line')} had no time (kubectl logs --timestamps adds it)`;
+  return [
+    emptySources.length > 0 && `There is no query in ${someOf(emptySources)}.`,
+    queriesWithoutTime > 0 &&
+      cluster !== undefined &&
+      `${untimed}, so an address is taken to be the pod's that has it now.`,
+    queriesWithoutTime > 0 && since !== undefined && `${untimed}, so --since does not apply to them.`,
+    traffic.strayQueries > traffic.queries * USUAL_STRAY_SHARE &&
+      `The rest of the look-up is missing for ${queriesText(traffic.strayQueries)}. Give every replica's log, for the same time: names may be missed.`,
+    traffic.hasShapes && 'There were too many names to keep, so some are counted by their dots alone, as *.*.*.',
+  ];
+}
+
+function notesOnUntied({ untied, workloads }: DnsReport, { namespace, cluster }: DnsReportOptions): (string | false)[] {
+  const causes: Record<UntiedReason, string> = {
+    node: "from nodes: pods on the host's network, or a node-local cache, whose own log has the pods' addresses",
+    reassigned: 'from addresses that their pods got only later',
+    'no-pod': `from addresses that no pod ${namespace === undefined ? '' : `in ${namespace} `}has now`,
+  };
+  const apart = Object.entries(causes).map(([reason, cause]) => {
+    const queries = sumOf(untied, (one) => (one.reason === reason ? one.queries : 0));
+    return queries > 0 && `Counted apart: ${queriesText(queries)} ${cause}.`;
+  });
+  return [
+    ...apart,
+    workloads.length === 0 &&
+      namespace !== undefined &&
+      `No query is from the namespace ${namespace}: give another with -n, or -A.`,
+    !cluster &&
+      "With no cluster this is by address, and leaves out each pod's spec and annotations, for which podwire may choose a higher ndots.",
+  ];
+}
+
+function notesOnZone({ totals }: DnsReport, { svcZone }: SortedTraffic, { config }: DnsReportOptions): string[] {
+  if (reliesOnSvcZone(config) && svcZone.failed) {
+    return ['dns.svcZone is true, but in this log *.svc names left the cluster: run podwire doctor.'];
+  }
+  if (!reliesOnSvcZone(config) && svcZone.answered) return ['The svc zone answers in this log: set dns.svcZone: true.'];
+  return noteOnSvcZone(totals.svcZoneWouldHelp);
+}
+
+export function notesOn(
+  report: DnsReport,
+  log: LogSummary,
+  traffic: SortedTraffic,
+  options: DnsReportOptions,
+): string[] {
+  const notes = [...notesOnLog(log, traffic, options), ...notesOnUntied(report, options)];
+  return [...notes.filter((note) => note !== false), ...notesOnZone(report, traffic, options)];
+}

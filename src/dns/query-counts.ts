@@ -1,0 +1,180 @@
+// Counts a log's queries by client and name, in any order and in bounded memory.
+import type { Query } from './query-line.ts';
+import { inferClusterDomain, inferSearchList, splitAtNamespace } from './search-list.ts';
+import { detached, Shapes } from './shapes.ts';
+import {
+  addAt,
+  answeredSlot,
+  failedSlot,
+  followedSlot,
+  LOOKUP_TYPES,
+  type LookupType,
+  newTally,
+  serialOf,
+  type Tallies,
+  type Tally,
+} from './tally.ts';
+
+/** Whoever sent a query: the pods of one workload that have the same resolv.conf, or an address. */
+export interface Client {
+  namespace?: string | undefined;
+  ndots?: number | undefined;
+  /** The search domains that its spec adds. */
+  searches?: readonly string[] | undefined;
+}
+
+export interface ClientQueries {
+  /** Every line, including retries and the types that no search list applies to. */
+  queries: number;
+  tallies: Tallies;
+  /** The queries whose names there was no room for. */
+  shapes: Shapes | undefined;
+}
+
+export interface CountOptions {
+  /** The configured one. Unless `isDomainKnown`, the log may show another. */
+  domain: string;
+  isDomainKnown: boolean;
+  namespaces: Iterable<string>;
+  limits?: Limits;
+}
+
+/** How many names are kept. Cluster names, which decide what is safe, may take half as many again. */
+export interface Limits {
+  names: number;
+  namesAClient: number;
+}
+
+const LIMITS: Limits = { names: 200_000, namesAClient: 10_000 };
+const CLUSTER_NAME_ALLOWANCE = 1.5;
+
+/** Reverse look-ups use no search list. The others are how DNS servers probe each other and themselves. */
+const NOT_LOOKUPS = new Set(['PTR', 'HINFO', 'NS', 'SOA']);
+
+function lookupTypeOf({ type }: Query): LookupType | undefined {
+  if (type === 'A') return LOOKUP_TYPES.A;
+  if (type === 'AAAA') return LOOKUP_TYPES.AAAA;
+  if (type === 'SRV') return LOOKUP_TYPES.SRV;
+  return NOT_LOOKUPS.has(type) ? undefined : LOOKUP_TYPES.other;
+}
+
+const isClusterName = (name: string): boolean => name.includes('.svc.') || name.endsWith('.svc');
+
+/** A retry is recognized among about this many earlier queries. */
+const RECENT_BITS = 20;
+const MAX_NAMESPACES = 20_000;
+
+interface OutsideAnswer {
+  client: ClientQueries;
+  tally: Tally;
+  responseBytes: number;
+  seconds: number;
+}
+
+export class QueryCounts<C extends Client> {
+  readonly clients = new Map<C, ClientQueries>();
+  readonly #options: CountOptions;
+  readonly #limits: Limits;
+  readonly #namespaces: Set<string>;
+  readonly #recent = new Int32Array(2 ** RECENT_BITS);
+  /** The last query from each port, by type, if it was answered and outside the cluster. */
+  readonly #lastByPort = Array.from<OutsideAnswer | undefined>({ length: 2 ** 18 });
+  #names = 0;
+  #domain: string | undefined;
+
+  constructor(options: CountOptions) {
+    this.#options = options;
+    this.#limits = options.limits ?? LIMITS;
+    this.#namespaces = new Set(options.namespaces);
+  }
+
+  /** Settled by the first call. */
+  get domain(): string {
+    const { domain, isDomainKnown } = this.#options;
+    const all = (): Tallies[] => [...this.clients.values()].map(({ tallies }) => tallies);
+    return (this.#domain ??= isDomainKnown ? domain : inferClusterDomain(all(), domain));
+  }
+
+  add(sender: C, query: Query): void {
+    let client = this.clients.get(sender);
+    if (!client) {
+      client = { queries: 0, tallies: new Map(), shapes: undefined };
+      this.clients.set(sender, client);
+    }
+    client.queries++;
+    const type = lookupTypeOf(query);
+    if (type === undefined || query.truncated) return;
+
+    const isAnswered = query.rcode === 'NOERROR';
+    const tally = client.tallies.get(query.name) ?? this.#newName(sender, client, query.name, isAnswered);
+    if (!tally || this.#isRetry(tally, query, type)) return;
+    addAt(tally, isAnswered ? answeredSlot(type) : failedSlot(type), 1);
+    this.#noteExternalName(client, query, type, isAnswered ? tally : undefined);
+  }
+
+  /** A resolver sends the same message again: from the same port after a timeout, and from any after an error. */
+  #isRetry(tally: Tally, { port, id, rcode }: Query, type: LookupType): boolean {
+    const serial = serialOf(tally);
+    // A shape stands for many names.
+    if (serial === 0) return false;
+    const isError = rcode !== 'NOERROR' && rcode !== 'NXDOMAIN';
+    const message = ((isError ? 0 : port) << 16) | id;
+    const fingerprint = mix(mix(serial * 4 + type) ^ message);
+    const slot = fingerprint >>> (32 - RECENT_BITS);
+    const check = mix(fingerprint ^ message) | 1;
+    if (this.#recent[slot] === check) return true;
+    this.#recent[slot] = check;
+    return false;
+  }
+
+  /**
+   * CoreDNS resolves an ExternalName's target by a query to itself, and logs it under the client's address and port just
+   * before the client's own, whose answer holds that one and so is larger and slower.
+   */
+  #noteExternalName(client: ClientQueries, query: Query, type: LookupType, answered: Tally | undefined): void {
+    const { name, port, responseBytes, seconds } = query;
+    const slot = (port & 0xffff) * 4 + type;
+    if (answered && !isClusterName(name)) {
+      this.#lastByPort[slot] = { client, tally: answered, responseBytes, seconds };
+      return;
+    }
+    const inner = this.#lastByPort[slot];
+    if (!inner) return;
+    this.#lastByPort[slot] = undefined;
+    if (answered && inner.client === client && responseBytes > inner.responseBytes && seconds > inner.seconds) {
+      addAt(inner.tally, followedSlot(type), 1);
+    }
+  }
+
+  #newName(sender: C, client: ClientQueries, name: string, isAnswered: boolean): Tally | undefined {
+    const { names, namesAClient } = this.#limits;
+    const used = Math.max(this.#names / names, client.tallies.size / namesAClient);
+    if (used >= 1) {
+      client.shapes ??= new Shapes(inferSearchList(client.tallies, this.domain, sender));
+      if (used >= CLUSTER_NAME_ALLOWANCE || !this.#mayFindService(name, isAnswered)) return client.shapes.tallyOf(name);
+    }
+    const tally = newTally(++this.#names);
+    const kept = detached(name);
+    client.tallies.set(kept, tally);
+    if (isAnswered && this.#namespaces.size < MAX_NAMESPACES) {
+      const namespace = /\.([^.]+)\.svc\./.exec(kept)?.[1];
+      if (namespace) this.#namespaces.add(namespace);
+    }
+    return tally;
+  }
+
+  /** Whether the query is an answer from the cluster, or may be a step on the way to one. */
+  #mayFindService(query: string, isAnswered: boolean): boolean {
+    const first = query.indexOf('.svc');
+    if (first < 0) return false;
+    if (isAnswered || first + '.svc.'.length + this.domain.length !== query.length) return true;
+    const name = splitAtNamespace(query, this.domain)?.name ?? '';
+    return this.#namespaces.has(name.slice(name.lastIndexOf('.') + 1));
+  }
+}
+
+/** Spreads the bits of a 32-bit number, and maps no two numbers to one. */
+function mix(value: number): number {
+  const spread = Math.imul(value ^ (value >>> 16), 0x45d9f3b);
+  return Math.imul(spread ^ (spread >>> 15), 0x2c1b3c6d);
+}

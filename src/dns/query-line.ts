@@ -1,0 +1,111 @@
+// One line of CoreDNS's `log` plugin, as text or as JSON, behind whatever kubectl or a container runtime put before it.
+import { isRecord } from '../base/shape.ts';
+
+export interface Query {
+  address: string;
+  port: number;
+  id: number;
+  type: string;
+  /** In lower case, without the final dot. */
+  name: string;
+  /** `NOERROR` does not tell an empty answer from a full one. */
+  rcode: string;
+  /** The answer did not fit, so the client asks again over TCP. */
+  truncated: boolean;
+  responseBytes: number;
+  seconds: number;
+  /** In milliseconds since 1970, to the second. CoreDNS's text has none, so it comes from a prefix. */
+  time: number | undefined;
+}
+
+const LEVEL = '[INFO] ';
+
+/** A name has at most 255 bytes, and an escape such as `\009` takes four characters. */
+const MAX_NAME_LENGTH = 1024;
+
+/** The common log format. It ends with the duration's unit, which a line that was cut off lacks. */
+const COMMON_FORMAT =
+  /(\[[^\] ]{2,64}\]|[\d.]{7,15}):(\d+) - (\d+) "(\w+) \w+ ([^ ]+(?: [^ ]+){0,255}?) (?:udp|tcp) \d+ \w+ \d+" ([^ ]+) ([^ ]*) (\d+) ([\d.]+)s/y;
+
+const TIMESTAMP = /(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)/;
+
+let last = { second: '\n', time: 0 };
+
+/** Thousands of lines in a row share a second, and parsing a date costs more than the rest of the line. */
+function timeIn(text: string): number | undefined {
+  if (text.includes(last.second)) return last.time;
+  const [, second, zone] = TIMESTAMP.exec(text) ?? [];
+  const time = Date.parse(`${second}${zone}`);
+  if (!second || Number.isNaN(time)) return undefined;
+  last = { second, time };
+  return time;
+}
+
+function tidyName(name: string): string | undefined {
+  return name.endsWith('.') && name.length <= MAX_NAME_LENGTH ? name.slice(0, -1).toLowerCase() : undefined;
+}
+
+function parseText(line: string, level: number): Query | undefined {
+  COMMON_FORMAT.lastIndex = level + LEVEL.length;
+  const fields = COMMON_FORMAT.exec(line) as string[] | null;
+  const name = fields ? tidyName(fields[5] as string) : undefined;
+  if (!fields || name === undefined) return undefined;
+  const address = fields[1] as string;
+  return {
+    address: address[0] === '[' ? address.slice(1, -1) : address,
+    port: Number(fields[2]),
+    id: Number(fields[3]),
+    type: fields[4] as string,
+    name,
+    rcode: fields[6] as string,
+    truncated: (fields[7] as string).includes('tc'),
+    responseBytes: Number(fields[8]),
+    seconds: Number(fields[9]),
+    time: level > 0 ? timeIn(line.slice(0, level)) : undefined,
+  };
+}
+
+const numberIn = (value: unknown): number => (typeof value === 'number' ? value : 0);
+
+/** What CoreDNS writes with `-log-format=json`. Only `msg` has the answer's flags. */
+function fromFields(record: Record<string, unknown>): Query | undefined {
+  const { client_ip: address, qname, qtype: type, rcode, msg } = record;
+  if (typeof address !== 'string' || typeof qname !== 'string' || typeof type !== 'string') return undefined;
+  const name = tidyName(qname);
+  if (name === undefined || !/^[^\] ]{2,64}$/.test(address)) return undefined;
+  return {
+    address,
+    port: numberIn(record.client_port),
+    id: numberIn(record.id),
+    type,
+    name,
+    rcode: typeof rcode === 'string' ? rcode : '-',
+    truncated: typeof msg === 'string' && /" \w+ [a-z,]*\btc\b/.test(msg),
+    responseBytes: numberIn(record.response_size),
+    seconds: numberIn(record.duration_seconds),
+    time: undefined,
+  };
+}
+
+function parseJson(line: string, start: number): Query | undefined {
+  let record: unknown;
+  try {
+    record = JSON.parse(line.slice(start));
+  } catch {
+    return undefined;
+  }
+  if (!isRecord(record)) return undefined;
+  // Docker's json-file driver wraps each line in `log`.
+  const query = typeof record.log === 'string' ? parseQueryLine(record.log) : fromFields(record);
+  if (query) query.time ??= timeIn(typeof record.time === 'string' ? record.time : line.slice(0, start));
+  return query;
+}
+
+/** Nothing for a line that is not a whole query. */
+export function parseQueryLine(line: string): Query | undefined {
+  const level = line.indexOf(LEVEL);
+  const query = level >= 0 ? parseText(line, level) : undefined;
+  if (query) return query;
+  const start = line.indexOf('{"');
+  return start >= 0 ? parseJson(line, start) : undefined;
+}

@@ -1,0 +1,81 @@
+// Follows the look-ups of one name and one type down the search list, as far as the counts of queries bear them out.
+import type { SearchList } from './search-list.ts';
+import { answeredSlot, countAt, failedSlot, type LookupType, type Tallies, type Tally } from './tally.ts';
+
+/** Look-ups of one type that went the same way. */
+export interface Ending {
+  /** Found under a search domain, found as written, or not found. */
+  outcome: 'search' | 'as-written' | 'missing';
+  count: number;
+  /** How many search domains were tried. */
+  step: number;
+  /** Whether the name was asked as written before any of them. */
+  asWrittenFirst: boolean;
+}
+
+export interface Walk {
+  endings: Ending[];
+  /** The queries that they account for. */
+  taken: { tally: Tally; slot: number; count: number }[];
+  /** Whether every query that they must have sent is there. */
+  isWhole: boolean;
+}
+
+export interface WalkStart {
+  name: string;
+  /** Nothing if the query under the first domain is missing from the log. */
+  namespace: string | undefined;
+  type: LookupType;
+}
+
+export function walkSearchList(
+  tallies: Tallies,
+  { domain, further }: SearchList,
+  { name, namespace, type }: WalkStart,
+): Walk {
+  const [FAILED, ANSWERED] = [failedSlot(type), answeredSlot(type)];
+  const total = (tally: Tally | undefined): number => countAt(tally, FAILED) + countAt(tally, ANSWERED);
+  const under = (suffix: string): Tally | undefined => tallies.get(`${name}.${suffix}`);
+  const asWritten = tallies.get(name);
+  // The order of the further domains is not known, but those that failed more often came earlier.
+  const rest = further.flatMap((suffix) => [under(suffix)].filter((tally) => total(tally) > 0));
+  rest.sort((a, b) => countAt(b, FAILED) - countAt(a, FAILED));
+  const steps = [under(`${namespace}.svc.${domain}`), under(`svc.${domain}`), under(domain), ...rest];
+
+  const walk: Walk = { endings: [], taken: [], isWhole: namespace !== undefined };
+  function take(tally: Tally | undefined, slot: number, most: number): number {
+    const count = Math.min(countAt(tally, slot), most);
+    if (tally && count > 0) walk.taken.push({ tally, slot, count });
+    return count;
+  }
+
+  let open = total(steps[namespace === undefined ? 1 : 0]);
+  const found: { step: number; count: number }[] = [];
+  steps.forEach((tally, index) => {
+    const failed = take(tally, FAILED, open);
+    const answered = take(tally, ANSWERED, open - failed);
+    walk.isWhole &&= failed + answered === open;
+    // An empty answer is logged as NOERROR too, and shows only in that the resolver went on.
+    const next = index + 1 < steps.length ? total(steps[index + 1]) : countAt(asWritten, ANSWERED);
+    const count = Math.max(0, answered - Math.max(0, next - failed));
+    if (count > 0) found.push({ step: index + 1, count });
+    open -= count;
+  });
+
+  const outside = take(asWritten, ANSWERED, open);
+  const missing = open - outside;
+  walk.isWhole &&= open === 0 || rest.length >= further.length;
+  // Any more failures as written than those of the missing came before a search that found the name.
+  const failedAsWritten = take(asWritten, FAILED, missing + found.reduce((sum, { count }) => sum + count, 0));
+  walk.isWhole &&= failedAsWritten >= missing;
+  let early = Math.max(0, failedAsWritten - missing);
+  for (const { step, count } of found) {
+    const first = Math.min(early, count);
+    early -= first;
+    walk.endings.push({ outcome: 'search', count: first, step, asWrittenFirst: true });
+    walk.endings.push({ outcome: 'search', count: count - first, step, asWrittenFirst: false });
+  }
+  walk.endings.push({ outcome: 'as-written', count: outside, step: steps.length, asWrittenFirst: false });
+  walk.endings.push({ outcome: 'missing', count: missing, step: steps.length, asWrittenFirst: false });
+  return { ...walk, endings: walk.endings.filter(({ count }) => count > 0) };
+}

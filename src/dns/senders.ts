@@ -1,0 +1,148 @@
+// Whose query a line of the log is: which pod had the address at the time.
+import { type ClusterPod, readPods } from '../cluster/objects.ts';
+import { type Controllers, type WorkloadRef, workloadKey } from '../cluster/workloads.ts';
+import { asWritten } from '../cluster/written.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { Pod } from '../pod/schema.ts';
+import { tidyDomain } from '../pod/values.ts';
+import { isDnsServer } from './cluster-dns.ts';
+import { ndotsOf } from './plan.ts';
+import type { Client } from './query-counts.ts';
+import { detached } from './shapes.ts';
+
+export interface KnownWorkload extends WorkloadRef {
+  /** Its newest pod as the author wrote it. As JSON, which takes a fraction of the memory. */
+  pod: string;
+  startedAt: number;
+  pods: string[];
+}
+
+/** Why an address is no workload's: it is a node's, a pod got it only later, or no pod has it. */
+export type UntiedReason = 'node' | 'reassigned' | 'no-pod';
+
+export type Sender = Client &
+  (
+    | { type: 'workload'; workload: KnownWorkload }
+    | { type: 'address'; address: string; reason: UntiedReason }
+    | { type: 'dns-server' }
+  );
+
+/** A pod's time with an address. */
+interface Lease {
+  from: number;
+  until: number;
+  sender: Sender;
+}
+
+export interface Addresses {
+  /** The newest first. */
+  leases: Map<string, Lease[]>;
+  nodes: Set<string>;
+}
+
+const DNS_SERVER: Sender = { type: 'dns-server' };
+
+interface AddressStatus {
+  phase?: string;
+  startTime?: string;
+  podIP?: string;
+  podIPs?: { ip: string }[];
+  hostIP?: string;
+  hostIPs?: { ip: string }[];
+  containerStatuses?: { state?: { terminated?: { finishedAt?: string } } }[];
+}
+
+const addressesIn = (first: string | undefined, all: { ip: string }[] | undefined): string[] =>
+  all?.map(({ ip }) => ip) ?? (first ? [first] : []);
+
+/** A pod that has ended still shows the address, which may be another's by now. */
+function endOf({ phase, containerStatuses = [] }: AddressStatus): number {
+  if (phase !== 'Succeeded' && phase !== 'Failed') return Number.POSITIVE_INFINITY;
+  const ends = containerStatuses.map(({ state }) => Date.parse(state?.terminated?.finishedAt ?? '') || 0);
+  // The API's times are rounded down to the second, and CoreDNS logs a query after it has answered.
+  return Math.max(0, ...ends) + 1000;
+}
+
+export async function readAddresses(
+  client: KubeClient,
+  namespace: string | undefined,
+  controllers: Controllers,
+  onProgress: (pods: number) => void,
+): Promise<Addresses> {
+  const addresses: Addresses = { leases: new Map(), nodes: new Set() };
+  const workloads = new Map<string, KnownWorkload>();
+  const senders = new Map<string, Sender>();
+
+  function senderOf(pod: ClusterPod, startedAt: number): Sender {
+    if (isDnsServer(pod)) return DNS_SERVER;
+    const { namespace, kind, name } = controllers.workloadOf(pod);
+    const key = workloadKey({ namespace, kind, name });
+    const workload = workloads.get(key) ?? { namespace, kind, name, pod: '', startedAt: -1, pods: [] };
+    workloads.set(key, workload);
+    workload.pods.push(pod.metadata.name);
+    if (startedAt > workload.startedAt) {
+      const { spec } = asWritten(pod, controllers.templateFor(pod));
+      const { labels, annotations, ownerReferences } = pod.metadata;
+      const written: Pod = { metadata: { labels, annotations, ownerReferences }, spec };
+      Object.assign(workload, { startedAt, pod: JSON.stringify(written) });
+    }
+    // During a rollout a workload's pods differ.
+    const resolver = { ndots: ndotsOf(pod), searches: pod.spec.dnsConfig?.searches?.map(tidyDomain) ?? [] };
+    const senderKey = `${key} ${JSON.stringify(resolver)}`;
+    const sender = senders.get(senderKey) ?? { type: 'workload', workload, namespace, ...resolver };
+    senders.set(senderKey, sender);
+    return sender;
+  }
+
+  function add(pod: ClusterPod): void {
+    const status = (pod.status ?? {}) as AddressStatus;
+    const own = addressesIn(status.podIP, status.podIPs);
+    const ofNode = [...addressesIn(status.hostIP, status.hostIPs), ...(pod.spec.hostNetwork ? own : [])];
+    for (const address of ofNode) addresses.nodes.add(address);
+    if (pod.spec.hostNetwork || own.length === 0) return;
+    const from = Date.parse(status.startTime ?? pod.metadata.creationTimestamp ?? '') || 0;
+    const lease = { from, until: endOf(status), sender: senderOf(pod, from) };
+    for (const address of own) {
+      addresses.leases.set(
+        address,
+        [...(addresses.leases.get(address) ?? []), lease].sort((a, b) => b.from - a.from),
+      );
+    }
+  }
+
+  let read = 0;
+  for await (const page of readPods(client, namespace)) {
+    page.forEach(add);
+    onProgress((read += page.length));
+  }
+  return addresses;
+}
+
+/** More addresses than this that are no pod's are counted as one. */
+const MAX_UNTIED = 20_000;
+
+const isLoopback = (address: string): boolean => address.startsWith('127.') || address === '::1';
+
+/** Without `addresses`, every sender is an address. A line with no time goes to the newest pod. */
+export function createSenderFinder(
+  addresses: Addresses | undefined,
+): (address: string, time: number | undefined) => Sender {
+  const untied = new Map<string, Sender>();
+  const others: Sender = { type: 'address', address: 'others', reason: 'no-pod' };
+
+  function untiedSender(text: string, isLater: boolean): Sender {
+    if (isLoopback(text)) return DNS_SERVER;
+    if (untied.size >= MAX_UNTIED) return others;
+    const address = detached(text);
+    const reason = addresses?.nodes.has(address) ? 'node' : isLater ? 'reassigned' : 'no-pod';
+    const sender: Sender = { type: 'address', address, reason };
+    untied.set(address, sender);
+    return sender;
+  }
+
+  return (address, time) => {
+    const leases = addresses?.leases.get(address);
+    const lease = time === undefined ? leases?.[0] : leases?.find(({ from, until }) => from <= time && time <= until);
+    return lease?.sender ?? untied.get(address) ?? untiedSender(address, (leases?.[0]?.from ?? 0) > (time ?? 0));
+  };
+}
