@@ -1,10 +1,10 @@
 // Each container as it will run: with its ConfigMaps, and with the variables that podwire adds.
 import { MESH_PROXIES } from '../config/profile.ts';
 import type { PodContainer } from '../pod/containers.ts';
-import { dataUses, keyUses } from '../pod/data-uses.ts';
+import { dataUses, keyUses, volumesOf } from '../pod/data-uses.ts';
 import { findKnownImage } from '../pod/image.ts';
 import type { KnownImage } from '../pod/known-images.ts';
-import type { EnvVar, Maybe, Pod, Volume } from '../pod/schema.ts';
+import type { EnvVar } from '../pod/schema.ts';
 import { ContainerData, newBudget } from './guards/container-data.ts';
 import { placeVariables } from './service-placement.ts';
 import type { Settings } from './settings.ts';
@@ -32,9 +32,6 @@ export function guardedContainers({ containers, skipped }: Settings): PodContain
   const hasApplication = [...containers, ...skipped].some((one) => !one.init && !isProxy(one));
   return containers.concat(hasApplication ? skipped.filter((one) => !isProxy(one)) : skipped);
 }
-
-export const volumesOf = ({ spec }: Pod): Map<Maybe<string>, Volume> =>
-  new Map(spec.volumes?.map((volume) => [volume.name, volume]));
 
 /** More than this alone would pass the 1.5 MiB that etcd stores of an object. */
 const MAX_DEFINITIONS = 50_000;

@@ -1,6 +1,11 @@
-import { type DataUse, dataUses, keyUses } from '../pod/data-uses.ts';
+import { allProfiles } from '../config/config.ts';
+import { ANNOTATIONS } from '../pod/annotations.ts';
+import { containersOf, type PodContainer } from '../pod/containers.ts';
+import { type DataUse, dataUses, keyUses, type Volumes, volumesOf } from '../pod/data-uses.ts';
 import { referencesIn } from '../pod/env.ts';
-import { guardedContainers, volumesOf } from './containers.ts';
+import type { Container } from '../pod/schema.ts';
+import { VARIABLES } from '../pod/variables.ts';
+import { guardedContainers } from './containers.ts';
 import { whyLeftAlone } from './left-alone.ts';
 import { resolveSettings, type Settings } from './settings.ts';
 import type { Subject } from './types.ts';
@@ -18,14 +23,26 @@ function definedUses({ env, variables }: Settings): DataUse[] {
   return [...names].flatMap((name) => keyUses({ name, ...variables.get(name)?.definition }));
 }
 
+/** Most pods refer to nothing, which shows without their settings. */
+function mayRefer({ pod, config }: Subject, containers: Container[], volumes: Volumes): boolean {
+  const defines = allProfiles(config).some(({ variables }) => variables !== VARIABLES) || config.pods.length > 0;
+  if (defines || pod.metadata?.annotations?.[ANNOTATIONS.linkServices]) return true;
+  return containers.some((container) => dataUses(container, volumes).length > 0);
+}
+
 /** The objects in the pod's namespace that `mutate` would read. The subject's own Namespace bears on which they are. */
 export function referencesOf(subject: Subject): References {
-  if (whyLeftAlone(subject.pod)) return { configMaps: [], secrets: [], services: [] };
+  const { pod } = subject;
+  const volumes = volumesOf(pod);
+  const withEphemeral = (listed: PodContainer[]): Container[] =>
+    listed.map(({ container }) => container).concat(pod.spec.ephemeralContainers ?? []);
+  if (whyLeftAlone(pod) || !mayRefer(subject, withEphemeral(containersOf(pod)), volumes)) {
+    return { configMaps: [], secrets: [], services: [] };
+  }
+
   const settings = resolveSettings(subject);
-  const volumes = volumesOf(subject.pod);
   const names = { ConfigMap: new Set<string>(), Secret: new Set<string>() };
-  const containers = guardedContainers(settings).map(({ container }) => container);
-  for (const container of containers.concat(subject.pod.spec.ephemeralContainers ?? [])) {
+  for (const container of withEphemeral(guardedContainers(settings))) {
     for (const { kind, name } of dataUses(container, volumes)) names[kind].add(name);
   }
   for (const { kind, name } of definedUses(settings)) names[kind].add(name);

@@ -38,8 +38,7 @@ export function resolveSettings(subject: Pick<Subject, 'pod' | 'namespace' | 'co
   for (const one of containersOf(pod)) (skippedNames.has(one.container.name) ? skipped : containers).push(one);
 
   const service = serviceVariables(annotations);
-  return {
-    ...profile,
+  const own = {
     containers,
     skipped,
     askedVariables: values?.env?.filter((item) => item[0] !== '-').map(withoutSign) ?? [],
@@ -51,6 +50,7 @@ export function resolveSettings(subject: Pick<Subject, 'pod' | 'namespace' | 'co
       mistypedSkips(values?.skipContainers ?? [], containers, pod),
     ),
   };
+  return Object.assign(own, profile);
 }
 
 /** A name that no container has may be a sidecar's that comes later, so only one that nearly fits is warned of. */

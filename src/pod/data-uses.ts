@@ -1,6 +1,6 @@
 // The ConfigMaps and Secrets that a container uses, and which of their keys.
 import type { DataKind } from './evidence.ts';
-import type { Container, EnvVar, Maybe, Volume } from './schema.ts';
+import type { Container, EnvVar, Maybe, Pod } from './schema.ts';
 
 type Reference = Maybe<{ name?: Maybe<string>; optional?: Maybe<boolean> }>;
 type Items = Maybe<{ key?: Maybe<string>; path?: Maybe<string> }[]>;
@@ -12,9 +12,9 @@ export interface DataUse {
   /** Absent for all of them. */
   keys?: string[] | undefined;
   /** For `envFrom`. */
-  prefix?: string;
+  prefix?: string | undefined;
   /** For a `configMapKeyRef` or `secretKeyRef`. */
-  variable?: string;
+  variable?: string | undefined;
 }
 
 /** Nearly every pod is given one of these, and they hold nothing but certificates. */
@@ -26,10 +26,12 @@ const CERTIFICATE_BUNDLES = new Set([
   'linkerd-identity-trust-roots',
 ]);
 
-function use(kind: DataKind, reference: Reference, how: Pick<DataUse, 'keys' | 'prefix' | 'variable'>): DataUse[] {
-  const name = reference?.name;
-  if (!name || how.keys?.length === 0 || (kind === 'ConfigMap' && CERTIFICATE_BUNDLES.has(name))) return [];
-  return [{ kind, name, optional: reference.optional ?? false, ...how }];
+const isWorthReading = (kind: DataKind, name: Maybe<string>): name is string =>
+  Boolean(name) && (kind === 'Secret' || !CERTIFICATE_BUNDLES.has(name ?? ''));
+
+function use(kind: DataKind, reference: Reference, { keys, prefix, variable }: Partial<DataUse>): DataUse[] {
+  if (!isWorthReading(kind, reference?.name) || keys?.length === 0) return [];
+  return [{ kind, name: reference.name, optional: reference.optional ?? false, keys, prefix, variable }];
 }
 
 export function keyUses({ name: variable, valueFrom }: EnvVar): DataUse[] {
@@ -52,21 +54,41 @@ function mountedKeys(items: Items, subPath: string): string[] | undefined {
   return items.flatMap(({ key, path }) => (key && isMounted(path) ? key : []));
 }
 
-function mountUses({ configMap, secret, projected }: Volume, subPath: string): DataUse[] {
-  const mounted = (kind: DataKind, source: Reference & Maybe<{ items?: Items }>): DataUse[] =>
-    source ? use(kind, source, { keys: mountedKeys(source.items, subPath) }) : [];
-  const sources = projected?.sources ?? [{ configMap, secret: secret && { ...secret, name: secret.secretName } }];
-  return sources.flatMap((source) => [...mounted('ConfigMap', source.configMap), ...mounted('Secret', source.secret)]);
+type Projection = Reference & { kind: DataKind; items?: Items };
+
+/** What each volume holds that is worth reading, by the volume's name. */
+export type Volumes = ReadonlyMap<Maybe<string>, Projection[]>;
+
+export function volumesOf({ spec }: Pod): Volumes {
+  const volumes = new Map<Maybe<string>, Projection[]>();
+  for (const { name, configMap, secret, projected } of spec.volumes ?? []) {
+    const held: Projection[] = [];
+    const add = (kind: DataKind, source: Omit<Projection, 'kind'> | null | undefined, object = source?.name): void => {
+      if (isWorthReading(kind, object))
+        held.push({ kind, name: object, optional: source?.optional, items: source?.items });
+    };
+    add('ConfigMap', configMap);
+    add('Secret', secret, secret?.secretName);
+    for (const source of projected?.sources ?? []) {
+      add('ConfigMap', source.configMap);
+      add('Secret', source.secret);
+    }
+    volumes.set(name, held);
+  }
+  return volumes;
 }
 
 /** Those of `envFrom` come first, in its order. */
-export function* dataUses(container: Container, volumes: ReadonlyMap<Maybe<string>, Volume>): Generator<DataUse> {
+export function dataUses(container: Container, volumes: Volumes): DataUse[] {
+  const uses: DataUse[] = [];
   for (const { configMapRef, secretRef, prefix } of container.envFrom ?? []) {
-    yield* use(configMapRef ? 'ConfigMap' : 'Secret', configMapRef ?? secretRef, { prefix: prefix ?? '' });
+    uses.push(...use(configMapRef ? 'ConfigMap' : 'Secret', configMapRef ?? secretRef, { prefix: prefix ?? '' }));
   }
-  for (const variable of container.env ?? []) if (variable.valueFrom) yield* keyUses(variable);
+  for (const variable of container.env ?? []) if (variable.valueFrom) uses.push(...keyUses(variable));
   for (const { name, subPath } of container.volumeMounts ?? []) {
-    const volume = volumes.get(name);
-    if (volume) yield* mountUses(volume, tidyPath(subPath));
+    for (const held of volumes.get(name) ?? []) {
+      uses.push(...use(held.kind, held, { keys: mountedKeys(held.items, tidyPath(subPath)) }));
+    }
   }
+  return uses;
 }

@@ -10,11 +10,15 @@ export function repositoryOf(image: string): string {
 
 const BY_REPOSITORY = new Map(KNOWN_IMAGES.flatMap((row) => row.repositories.map((path) => [path, row] as const)));
 
+const lastSegment = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+const NAMES = new Set([...BY_REPOSITORY.keys()].map(lastSegment));
+
 /** A mirror puts folders of its own before a path, and Docker Hub's `library/` is usually left out. */
 export function findKnownImage(image: Maybe<string>): KnownImage | undefined {
-  const segments = repositoryOf(image ?? '')
-    .split('/')
-    .slice(-5);
+  const repository = repositoryOf(image ?? '');
+  if (!NAMES.has(lastSegment(repository))) return undefined;
+  const segments = repository.split('/').slice(-5);
   const hasRegistry = /[.:]/.test(segments[0] ?? '');
   const official = segments.length === (hasRegistry ? 2 : 1) && BY_REPOSITORY.get(`library/${segments.at(-1)}`);
   if (official) return official;

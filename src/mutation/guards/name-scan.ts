@@ -23,10 +23,8 @@ export interface ShortName {
 export function mayHoldName(text: string, scope: Scope): boolean {
   if (text.includes('$')) return true;
   if (!text.includes('.')) return false;
-  for (const [, label = ''] of text.toLowerCase().matchAll(/\.([a-z0-9-]{1,63})(?![\w.-])/g)) {
-    if (label === 'svc' || label === 'pod' || scope.isNamespace(label)) return true;
-  }
-  return false;
+  const lastLabels = text.toLowerCase().match(/(?<=\.)[a-z0-9-]{1,63}(?![\w.-])/g);
+  return lastLabels?.some((label) => label === 'svc' || label === 'pod' || scope.isNamespace(label)) ?? false;
 }
 
 /** What cluster DNS serves under a namespace: a Service, one of its pods, or one of its ports. */

@@ -1,3 +1,4 @@
+import type { EnvVar } from '../../pod/schema.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
 import { isTooLarge } from '../containers.ts';
 import { type Edit, insert } from '../edits.ts';
@@ -17,10 +18,12 @@ export const identity: Rule = (_subject, settings, containers) => {
   const added = new Set<string>();
   const leftOut = new Map<string, RuleResult & { detail: string[]; warnings: Warning[] }>();
   for (const { path, plan } of containers) {
+    const runs = new Map<number, EnvVar[]>();
     for (const { variable, index } of plan.added) {
       added.add(variable.name);
-      edits.push(insert([...path, 'env'], index, [variable]));
+      runs.set(index, [...(runs.get(index) ?? []), variable]);
     }
+    for (const [index, variables] of runs) edits.push(insert([...path, 'env'], index, variables));
     for (const { name, code, evidence, warnings = [] } of plan.leftOut) {
       const reason = `${code} ${evidence?.kind} ${evidence?.name} ${evidence?.key}`;
       const result = leftOut.get(reason) ?? { code, source: 'spec', evidence, detail: [], warnings: [] };

@@ -39,8 +39,13 @@ export const nodeFacts: Rule = (subject, { nodeFacts: configured, env, sources }
     results.push({ code: 'facts-may-not-fit', source: 'spec', warnings: [warning('node-facts-too-large', 'may')] });
   }
 
-  const referredTo = containers.flatMap(({ plan }) => plan.added.map(({ variable }) => variable.name));
-  const asked = [...new Set([...env, ...referredTo])].filter((name) => configured.facts.has(name));
+  const asked = env.filter((name) => configured.facts.has(name));
+  // Another variable may refer to a fact that is not chosen.
+  for (const { plan } of containers) {
+    for (const { variable } of plan.added) {
+      if (configured.facts.has(variable.name) && !asked.includes(variable.name)) asked.push(variable.name);
+    }
+  }
   const [first] = asked;
   if (first === undefined) return results;
   const kept = new Map(Object.keys(own).flatMap((key) => (isStale(key) ? [] : [[key, own[key] ?? '']])));
