@@ -75,7 +75,9 @@ const MESSAGES = {
     `${clip(key, 44)} has no effect: podwire reads no Namespace; set lookups.enabled: true`,
   'observe-not-lifted': () => 'podwire.io/mode: apply has no effect: no annotation lifts mode: observe',
   'service-key-unusable': (key: string, why: string) => `${clip(key, 52)} is left out: ${why}`,
-  'service-invalid': (problem: string) => problem,
+  // The registrar's Event has room for the last piece of advice.
+  'service-invalid': (problem: string) =>
+    problem.length > MAX_LENGTH ? problem.replace(/(;.*);[^;]*$/s, '$1') : problem,
   'service-name-not-allowed': (problem: string) => problem,
   'probe-uses-variable': (name: string, container: string) =>
     `podwire leaves ${clip(name, 20)} out of ${quote(container, 20)}: an exec probe names it, and would get nothing`,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { CHART, namespace, output } from './lab.ts';
+import { apply, attempt, CHART, namespace, output } from './lab.ts';
 
 async function render(values, into = 'podwire') {
   const text = await output('helm', ['template', 'podwire', CHART, '-n', into, '-f', '-'], JSON.stringify(values));
@@ -94,4 +94,19 @@ test("on the host's network the DaemonSet keeps cluster DNS, and does not take t
     containers: [{ ports: [{ containerPort: 9091 }] }],
   });
   expect(Role).toBeUndefined();
+});
+
+test("the chart refuses another registry or cluster name while a registrar's workload is there, with the steps", async () => {
+  const into = await namespace({});
+  const register = { url: 'consul://127.0.0.1:8500', clusterName: 'prod', nodeSelector: { pool: 'none' } };
+  await apply((await render({ register }, into)).DaemonSet);
+  const flags = ['template', 'podwire', CHART, '-n', into, '--dry-run=server', '--take-ownership', '-f', '-'];
+  const change = (values) => attempt('helm', flags, JSON.stringify({ register: { ...register, ...values } }));
+
+  for (const values of [{ url: 'consul-catalog://127.0.0.1:8500' }, { clusterName: '' }]) {
+    expect((await change(values)).stderr).toContain('consul://... --cluster-name prod --clear` for each agent');
+  }
+  for (const values of [{ url: 'consul://127.0.0.1:8501' }, { url: '' }]) {
+    expect(await change(values)).toMatchObject({ status: 0 });
+  }
 });

@@ -1,14 +1,12 @@
 // The two adapters against a real Consul, and the command against one that enforces ACLs.
-import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { calculateChanges } from '../../src/registrar/plan/changes.ts';
 import { consulAgent } from '../../src/registrar/registries/consul/agent.ts';
 import { consulClient } from '../../src/registrar/registries/consul/client.ts';
 import { anEntry } from '../registrar/contract.ts';
 import { aNamespace, aPod } from '../registrar/objects.ts';
-import { consulAt, consulContracts } from '../registrar/registries/consul/consul.ts';
+import { consulAt, consulContracts, startConsul } from '../registrar/registries/consul/consul.ts';
 import { fakeApi } from '../support/fake-api.ts';
 import { recordingLog } from '../support/log.ts';
 import { folderWith, podwire } from '../support/program.ts';
@@ -45,18 +43,6 @@ test.each([
   await registry.put(registry.toInstance(entry).instance, instance);
   expect(await check()).toBeUndefined();
 });
-
-/** A Consul of the test's own, on loopback. Gives the way to kill it. */
-function startConsul(port, flags, ...settings) {
-  const ports = `ports { http = ${port}, server = ${port + 1}, serf_lan = ${port + 2}, serf_wan = -1, dns = -1, grpc = -1 }`;
-  const hcl = ['disable_update_check = true', ports, ...settings].join('\n');
-  const agent = spawn('consul', ['agent', '-bind', '127.0.0.1', ...flags, '-hcl', hcl], { stdio: 'ignore' });
-  const exited = once(agent, 'exit');
-  return async () => {
-    agent.kill('SIGKILL');
-    await exited;
-  };
-}
 
 test('an agent that restarts with its data still knows which entries are ready', async () => {
   const flags = ['-data-dir', folderWith()];

@@ -115,9 +115,22 @@ describe('a single pass', () => {
     const { instances, once } = await stage();
     await once();
     const config = join(folderWith({ 'none.yaml': 'register: { allowedNames: [] }' }), 'none.yaml');
-    const { status, stderr } = await once('--config', config);
+    const { status, stderr } = await once('--config', config, '--exclude-namespaces', 'cattle-*');
     expect([status, await instances()]).toEqual([0, []]);
     expect(stderr).toContain("found 1 of this cluster's entries; 0 to add, 0 to change, 1 to remove");
+  });
+
+  test('with --clear needs no cluster, removes the entries and their node, and says when it finds nothing', async () => {
+    const { consul, instances, once } = await stage();
+    await once('--cluster-name', 'prod');
+    const clear = (...args) =>
+      podwire(['register', `consul-catalog://${consul.host}`, '--cluster-name', 'prod', '--clear', ...args]);
+    expect(await clear('--dry-run')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^- web 10.0.0.1:80 /) });
+    expect(await instances()).toEqual(['10.0.0.1 up']);
+    expect([(await clear()).status, consul.nodes.size]).toEqual([0, 0]);
+    expect(await clear()).toMatchObject({ status: 0, stderr: expect.stringContaining('found no entries') });
+    consul.headers = { 'X-Consul-Results-Filtered-By-ACLs': 'true' };
+    expect(await clear()).toMatchObject({ status: 1, stderr: expect.stringContaining("but Consul's ACLs filtered") });
   });
 });
 

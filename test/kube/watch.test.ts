@@ -121,3 +121,19 @@ test('stopping closes the connection', async () => {
   watch.stop();
   await expect.poll(api.watchCount).toBe(0);
 });
+
+test('lists from the cache never go back in time, and fall back to etcd when the cache lags', async () => {
+  const { api, items, lists } = await watching([node('a', '1')], { fromCache: true });
+  const { resourceVersion } = api.put(NODES, node('b', '1')).metadata;
+  await expect.poll(items).toHaveProperty('b');
+  api.intercept = ({ query }) => !query.watch && query.resourceVersion && 504;
+  api.reset();
+  api.remove(`${NODES}/a`);
+  api.compact();
+  await expect.poll(items).toEqual({ b: '1' });
+  expect(lists().map(({ query }) => query)).toEqual([
+    { resourceVersion: '0', resourceVersionMatch: 'NotOlderThan' },
+    { resourceVersion, resourceVersionMatch: 'NotOlderThan' },
+    { limit: '100' },
+  ]);
+});

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as realTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { fingerprint } from '../../src/registrar/ownership.ts';
 import { Reconciler } from '../../src/registrar/reconciler.ts';
 import { EntryError } from '../../src/registrar/registry.ts';
@@ -19,6 +19,7 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
   const stored = new Map();
   const objects = new Map();
   const state = { calls: [], problems: [], breaches: [], converted: 0, delays: [], keptUp: [], fault: () => undefined };
+  Object.assign(state, { delay: () => state.delays.pop() ?? 5, heartbeats: 0, listed: false });
   const { log, lines } = recordingLog();
   let stop;
   let reconciler;
@@ -33,12 +34,12 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
       busy.add(key);
       try {
         const fault = state.fault(action, key);
-        await sleep(state.delays.pop() ?? 5);
+        await sleep(state.delay(action, key));
         signal.throwIfAborted();
         if (fault === 'refused') throw new EntryError(`${key} is refused`);
         if (fault === 'down') throw new Error('the registry is down');
         const result = effect();
-        await sleep(state.delays.pop() ?? 5);
+        await sleep(state.delay(action, key));
         if (fault === 'lost') throw new Error('no answer');
         return result;
       } finally {
@@ -52,6 +53,7 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
       list: () => call('list', '*', () => ({ own: all(false), foreign: all(true).map(({ key }) => key) })),
       put: (instance) => call('put', instance.key, () => void stored.set(instance.key, instance)),
       prune: async (desired) => void (state.keptUp = [...desired].map(({ key }) => key)),
+      heartbeat: async () => void state.heartbeats++,
       remove: ({ key }) => call('remove', key, () => void stored.delete(key)),
       toInstance(entry) {
         state.converted++;
@@ -73,10 +75,15 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
 
   function restart() {
     stop?.abort();
+    state.listed = false;
     stop = new AbortController();
     setMaxListeners(0, stop.signal);
+    const { signal } = stop;
     const view = { uids: () => objects.keys(), desired: (uid) => objects.get(uid) };
-    const observer = { called() {}, problem: ({ uid }, { message }) => state.problems.push(`${uid}: ${message}`) };
+    const observer = {
+      called: (action, result) => (state.listed ||= !signal.aborted && action === 'list' && result === 'ok'),
+      problem: ({ uid }, { message }) => state.problems.push(`${uid}: ${message}`),
+    };
     reconciler = new Reconciler({ registry: open(stop.signal), view, observer, log, signal: stop.signal });
     return reconciler;
   }
@@ -309,6 +316,82 @@ test('while the registry is down the calls do not grow with the number of object
   expect(it.stored.size).toBe(500);
 });
 
+describe.each([
+  ['a backlog of slow registrations', { delay: (_action, key) => (key.startsWith('pod') ? 2500 : 5) }],
+  ['a queue that other entries keep paused', { fault: (_action, key) => key.startsWith('pod') && 'down' }],
+  ['writes that hang', { delay: (_action, key) => (key.startsWith('pod') ? 600_000 : 5) }],
+])('behind %s', (_title, trouble) => {
+  async function behind() {
+    const it = await running(['a', 'b', ...Array.from({ length: 300 }, (_, index) => `pod-old-${index}`)]);
+    await pass(5);
+    Object.assign(it, trouble);
+    for (let index = 0; index < 300; index++) it.set(`pod-${index}`, {});
+    await pass(40);
+    for (let index = 0; index < 300; index++) it.set(`pod-old-${index}`);
+    return it;
+  }
+
+  test('an entry loses and regains its traffic at once, and a deleted one goes', async () => {
+    const it = await behind();
+    it.set('a', { ready: false });
+    it.set('b');
+    await pass(0.1);
+    expect([it.stored.get('a').ready, it.stored.has('b')]).toEqual([false, false]);
+    it.set('a', {});
+    await pass(0.1);
+    expect(it.stored.get('a').ready).toBe(true);
+  });
+
+  test('heartbeats go on', async () => {
+    const it = await behind();
+    it.heartbeats = 0;
+    await pass(10);
+    expect(it.heartbeats).toBe(10);
+  });
+});
+
+test('an entry that keeps failing stops pausing the queue', async () => {
+  const it = await running([]);
+  it.fault = (_action, key) => key === 'bad' && 'down';
+  it.set('bad', {});
+  await pass(60);
+  for (let index = 0; index < 20; index++) {
+    it.set(`new-${index}`, {});
+    await pass(1);
+    expect(it.stored.has(`new-${index}`)).toBe(true);
+  }
+  expect(it.writes().filter((call) => call === 'put bad').length).toBeLessThan(15);
+});
+
+test("a change of health that fails backs off, also while its object's other write hangs", async () => {
+  const it = await running([]);
+  it.set('a', {}, { id: 'a2', port: 81 });
+  await pass(1);
+  it.delay = (_action, key) => (key === 'a2' ? 600_000 : 5);
+  it.fault = (_action, key) => key === 'a' && 'down';
+  it.set('a', { ready: false }, { id: 'a2', port: 81, ready: false });
+  await pass(60);
+  expect(it.writes().length).toBeLessThan(15);
+  it.fault = () => undefined;
+  await pass(16);
+  expect(it.stored.get('a').ready).toBe(false);
+});
+
+test('a restore whose answer was lost is undone at once when the pod fails again', async () => {
+  const it = await running([]);
+  it.set('a', { ready: false });
+  await pass(1);
+  it.fault = () => 'lost';
+  it.set('a', {});
+  await pass(0.1);
+  it.fault = () => undefined;
+  it.delay = (_action, key) => (key === 'a' ? 5 : 600_000);
+  for (const uid of ['b', 'c']) it.set(uid, {});
+  it.set('a', { ready: false });
+  await pass(0.1);
+  expect(it.stored.get('a').ready).toBe(false);
+});
+
 test('stopping removes nothing, and leaves no timer behind', async () => {
   const it = await running(['a']);
   it.fault = () => 'refused';
@@ -334,7 +417,7 @@ test.each([
   expect([await result, it.stored.has('a')]).toEqual([inStep, inStep]);
 });
 
-test('any order of changes, failures, losses and restarts ends with exactly the desired entries', {
+test("any order of changes, failures, losses and restarts ends with exactly the desired entries, and delays no other entry's health", {
   timeout: 0,
 }, async () => {
   const uid = fc.constantFrom('a', 'b', 'c', 'd');
@@ -355,6 +438,7 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
       arbitrary: fc.tuple(fc.constant('faults'), fc.array(fc.constantFrom('down', 'refused', 'lost', false))),
     },
     { weight: 1, arbitrary: fc.tuple(fc.constant('slow'), fc.array(fc.integer({ min: 1, max: 4000 }))) },
+    { weight: 4, arbitrary: fc.tuple(fc.constant('flip')) },
     { weight: 1, arbitrary: fc.tuple(fc.constantFrom('restart', 'stop', 'wipe', 'tamper')) },
   );
 
@@ -369,22 +453,40 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
       const faults = [];
       let stopped = false;
       it.stored.set(stranger.key, stranger);
-      it.fault = () => faults.pop();
+      // Nothing goes wrong for this entry, though anything may for the other entry of its pod.
+      const spared = keyOf({ id: 'z-80', name: 'web' });
+      const setSpared = (ready) => it.set('z', { id: 'z-80', ready }, { id: 'z-81', port: 81, ready });
+      const others = () => own().filter(({ key }) => key !== spared);
+      setSpared(true);
       it.restart().start();
+      await pass(1);
+      it.fault = (_action, key) => key !== spared && faults.pop();
+      it.delay = (_action, key) => (key !== spared && it.delays.pop()) || 5;
 
       const actions = {
         set: (name, entries) => it.set(name, ...entries.map((one) => ({ ...one, id: `${name}-${one.port}` }))),
         wait: pass,
+        async flip() {
+          const ready = !it.objects.get('z').entries[0].ready;
+          // Where an unready entry is removed, it comes back as a new one, in its turn.
+          const isBound = it.listed && (!likeCloudMap || !ready);
+          setSpared(ready);
+          await pass(0.1);
+          if (isBound) expect(it.stored.get(spared)?.ready ?? false).toBe(ready);
+        },
         faults: (more) => faults.push(...more),
         slow: (more) => it.delays.push(...more),
         restart: () => it.restart().start(),
         stop() {
           it.stop();
           stopped = true;
+          it.listed = false;
         },
-        wipe: () => own().map(({ key }) => it.stored.delete(key)),
+        wipe: () => others().map(({ key }) => it.stored.delete(key)),
         tamper: () =>
-          own().map((current) => it.stored.set(current.key, { ...current, address: '10.9.9.9', fingerprint: 'other' })),
+          others().map((current) =>
+            it.stored.set(current.key, { ...current, address: '10.9.9.9', fingerprint: 'other' }),
+          ),
       };
       for (const [action, ...args] of steps) await actions[action](...args);
       faults.length = 0;
@@ -405,5 +507,5 @@ test('any order of changes, failures, losses and restarts ends with exactly the 
       await realTurn();
     },
   );
-  await fc.assert(property, { ...runs(200), endOnFailure: true });
+  await fc.assert(property, runs(200));
 });

@@ -237,3 +237,42 @@ test('any variables give services on real ports, checks that stay on the pod, an
   );
   fc.assert(property, runs(1000));
 });
+
+describe('a key for one protocol', () => {
+  const both = (keys) => read({ '53_NAME': 'dns', ...keys }, 53, '53/UDP', 8080);
+  const checks = (keys) => both(keys).services.map(({ check }) => check && `${check.kind} ${check.port ?? 'own'}`);
+
+  test("replaces the port's name, tags and IGNORE", () => {
+    expect(both({ '53_UDP_NAME': 'fast', '53_TAGS': 'a', '53_TCP_TAGS': 'b' })).toMatchObject({
+      services: [
+        { name: 'dns', tags: ['b'], meta: new Map() },
+        { name: 'fast', tags: ['a', 'udp'], meta: new Map() },
+      ],
+      problems: [],
+    });
+    expect(both({ '53_UDP_IGNORE': 'true' }).services).toMatchObject([{ protocol: 'tcp', meta: new Map() }]);
+  });
+
+  test("that is not the grammar's stays metadata of the port", () => {
+    const metadata = both({ '53_UDP_SIZE': '512' }).services.map(({ meta }) => [...meta]);
+    expect(metadata).toEqual(Array(2).fill([['udp_size', '512']]));
+  });
+
+  test('that the port does not have is a problem', () => {
+    expect(both({ '8080_UDP_NAME': 'x' }).problems).toEqual([
+      expect.stringContaining('SERVICE_8080_UDP_NAME names a port'),
+    ]);
+  });
+
+  test.each([
+    [{ CHECK_TCP: 'true' }, ['tcp own', undefined], 0],
+    [{ CHECK_HTTP: '/', CHECK_TTL: '9s' }, ['http own', 'ttl own'], 0],
+    [{ '53_TCP_CHECK_GRPC': 'true', '53_UDP_CHECK_TTL': '9s' }, ['grpc own', 'ttl own'], 0],
+    [{ '53_UDP_CHECK_HTTP': '/' }, [undefined, undefined], 1],
+    [{ CHECK_HTTP: '/', CHECK_PORT: '8080' }, ['http 8080', 'http 8080'], 0],
+    [{ CHECK_HTTP: '/', CHECK_PORT: '22' }, [undefined, undefined], 1],
+    [{ CHECK_TCP: 'true', CHECK_PORT: 'other.example:8080' }, [undefined, undefined], 1],
+  ])('with %j the TCP and UDP entries get the checks %j, and %i problems', (keys, expected, problems) => {
+    expect([checks(keys), both(keys).problems.length]).toEqual([expected, problems]);
+  });
+});

@@ -1,6 +1,18 @@
 {{- with $register := .Values.register }}
 {{- if .url }}
 {{- $perNode := hasPrefix "consul://" .url }}
+{{- /* A registrar keeps only its own registry's and cluster name's entries in sync. The others would pass for good. */}}
+{{- range $kind := list "DaemonSet" "Deployment" }}
+{{- with lookup "apps/v1" $kind $.Release.Namespace "podwire-register" }}
+{{- $args := (first .spec.template.spec.containers).args }}
+{{- $scheme := index $args 1 | splitList "://" | first }}
+{{- $name := "" }}
+{{- range $args }}{{ if hasPrefix "--cluster-name=" . }}{{ $name = trimPrefix "--cluster-name=" . }}{{ end }}{{ end }}
+{{- if or (not (hasPrefix (printf "%s://" $scheme) $register.url)) (ne $name ($register.clusterName | default "" | toString)) }}
+{{- fail (printf "changing the registry or register.clusterName would leave dead pods registered. First upgrade with register.url=\"\", then run `podwire register %s://... %s--clear`%s, then upgrade with the new values" $scheme (empty $name | ternary "" (printf "--cluster-name %s " $name)) (eq $scheme "consul" | ternary " for each agent" "")) }}
+{{- end }}
+{{- end }}
+{{- end }}
 {{- $labels := include "podwire.labels" (list $ "register") }}
 {{- $selector := include "podwire.selector" (list $ "register") -}}
 apiVersion: apps/v1

@@ -4,7 +4,7 @@ decisions:
   - dns opted-out annotation
   - service-description added annotation
 warnings:
-  - service-invalid: 'container "web": SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT; podwire.io/service-c...'
+  - service-invalid: 'container "web": SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT'
 pod:
   apiVersion: v1
   kind: Pod

@@ -5,7 +5,7 @@ decisions:
   - service-description added annotation
 warnings:
   - bad-value: 'podwire.io/service-container: "ap" is not in this pod; did you mean "app"?'
-  - service-invalid: 'container "web": SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT; podwire.io/service-c...'
+  - service-invalid: 'container "web": SERVICE_NAME has no port to name; declare one under ports, or set SERVICE_PORT'
 pod:
   apiVersion: v1
   kind: Pod

@@ -215,6 +215,92 @@ describe('a pod', () => {
   });
 });
 
+const annotated = (keys, more) => ({ annotations: { ...described(keys), ...more } });
+
+test('CHECK_PORT may name a port of another container, even a skipped one', () => {
+  const pod = aPod({ '80-name': 'api', '80-check-http': '/health', '80-check-port': '9090' });
+  pod.spec.containers.push(sidecar('istio-proxy', {}));
+  expect(desired(pod)).toMatchObject({ entries: [{ port: 80, check: { port: 9090 }, meta: new Map() }], problems: [] });
+});
+
+test.each([
+  ['10', 10, 0],
+  ['65535', 65_535, 0],
+  ['0', undefined, 1],
+  ['65536', undefined, 1],
+  ['1e1', undefined, 1],
+])('the weight %j is %j, and SERVICE_WEIGHT stays metadata', (text, weight, problems) => {
+  const result = desired(
+    aPod({}, { metadata: annotated({ name: 'web', weight: '3' }, { 'podwire.io/weight': text }) }),
+  );
+  expect(result.entries).toMatchObject([{ weight, meta: new Map([['weight', '3']]) }]);
+  expect(result.problems).toHaveLength(problems);
+});
+
+describe('podwire.io/register-address', () => {
+  const at = (address, keys = { name: 'web' }) => annotated(keys, { 'podwire.io/register-address': address });
+  function onHost(port, { keys = { name: 'web' }, spec = {}, address = 'host' } = {}) {
+    const pod = aPod({}, { metadata: at(address, keys), spec, container: { ports: [{ containerPort: 80, ...port }] } });
+    pod.status.hostIP = '192.0.2.9';
+    return pod;
+  }
+
+  test("host gives the node's address and the hostPort under the same id, and the check goes to the pod", () => {
+    const pod = onHost({ hostPort: 8080 }, { keys: { name: 'web', 'check-tcp': 'true' } });
+    expect(desired(pod).entries).toMatchObject([
+      {
+        id: `prod-${pod.metadata.uid}-80-tcp`,
+        address: '192.0.2.9',
+        port: 8080,
+        check: { address: '10.0.0.1', port: 80 },
+      },
+    ]);
+  });
+
+  test.each([
+    [{}, {}, [], ['needs a hostPort']],
+    [{}, { spec: { hostNetwork: true } }, ['web 192.0.2.9 80'], []],
+    [{ hostPort: 8080, hostIP: '0.0.0.0' }, {}, ['web 192.0.2.9 8080'], []],
+    [{ hostPort: 8080, hostIP: '127.0.0.1' }, {}, [], ["is not the node's address"]],
+    [{ hostPort: 8080 }, { address: 'cluster-ip' }, ['web 10.0.0.1 80'], ['is not pod or host']],
+  ])('on a pod with the port %j and %j gives %j', (port, more, entries, messages) => {
+    const pod = onHost(port, more);
+    expect([shown(pod), desired(pod).problems.map(({ message }) => message)]).toEqual([
+      entries,
+      messages.map((text) => expect.stringContaining(text)),
+    ]);
+  });
+
+  test("cluster-ip gives a Service's cluster IP alone, and needs one", () => {
+    const service = (spec) => aService({}, [{ ip: '192.0.2.1' }], { metadata: at('cluster-ip'), spec });
+    expect(shown(service({ clusterIP: '10.96.0.9' }))).toEqual(['web 10.96.0.9 443']);
+    expect(desired(service({ type: 'ClusterIP', clusterIP: 'None' }))).toMatchObject({
+      entries: [],
+      problems: [{ message: expect.stringContaining('needs a Service that has one') }],
+    });
+  });
+});
+
+describe('the webhook', () => {
+  const config = 'register: { allowedNames: ["{namespace}-*"] }';
+  const warnings = (pod) => mutate({ pod, namespace: 'shop', config: configOf(config), origin: 'review' }).warnings;
+
+  test.each([{ name: 'web' }, { name: 'shop-a,b' }, { name: 'shop-a', 'check-ttl': '1s' }, { '81-name': 'shop-a' }])(
+    'warns of %j in the words of the Event',
+    (keys) => {
+      const { problems } = desired(aPod(keys), { config });
+      expect([problems.length, warnings(aPod(keys))]).toMatchObject([1, [{ message: problems[0].message }]]);
+    },
+  );
+
+  test.each([
+    { name: 'SERVICE_NAME', value: '$(POD_NAMESPACE)-web' },
+    { name: 'SERVICE_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
+  ])('does not judge %j, whose text comes later', (variable) => {
+    expect(warnings(aPod({ tags: 'a' }, { container: { env: [variable] } }))).toEqual([]);
+  });
+});
+
 describe('a Service', () => {
   const firstSeen = '2026-01-01T00:00:00Z';
   const answer = (...addresses) => ({ addresses: new Map(addresses.map((address) => [address, firstSeen])) });
@@ -308,19 +394,19 @@ test('ids keep their first form, fit 63 characters, and differ between clusters'
 });
 
 describe('the view', () => {
-  function viewOf(pod, namespace) {
+  function viewOf(pod, namespace, config = '') {
     const changed = [];
     const hostnames = { follow: () => new Map() };
     const view = new ClusterView({
       cluster: 'prod',
       fromEnv: false,
-      excluded: ['vault'],
-      config: configOf,
+      excluded: ['vault', 'cattle-*'],
+      config: () => configOf(config),
       hostnames,
       onChange: (uid) => changed.push(uid),
     });
     if (namespace) view.setNamespace(namespace.metadata.name, summarizeNamespace(namespace.metadata));
-    view.setObject('Pod/shop/web-0', summarizePod(pod, false));
+    view.setObject(`Pod/${pod.metadata.namespace}/web-0`, summarizePod(pod, false));
     return { view, changed, desired: view.desired(pod.metadata.uid, []) };
   }
   const inject = (value) => ({ 'podwire.io/inject': value });
@@ -334,9 +420,43 @@ describe('the view', () => {
     ['shop', 'enabled', { annotations: { ...described({ name: 'web' }), ...inject('false') } }, false],
     ['kube-system', 'enabled', {}, false],
     ['vault', 'enabled', {}, false],
+    ['cattle-system', 'enabled', {}, false],
   ])('in %s labelled "%s", a pod with %j is selected: %s', (namespace, label, metadata, selected) => {
     const pod = aPod({ name: 'web' }, { metadata: { namespace, ...metadata } });
     expect(viewOf(pod, aNamespace(namespace, label)).desired?.entries.length).toBe(selected ? 1 : undefined);
+  });
+
+  test.each([
+    ['shop', {}, {}, true],
+    ['shop', inject('disabled'), {}, false],
+    ['shop', { 'kubernetes.azure.com/managedby': 'aks' }, {}, false],
+    ['shop', {}, { metadata: { labels: inject('disabled') } }, false],
+    ['shop', {}, { spec: { priorityClassName: 'system-node-critical' } }, false],
+    ['shop', inject('enabled'), { spec: { priorityClassName: 'system-node-critical' } }, true],
+    ['cattle-system', {}, {}, false],
+  ])('with injectByDefault, in %s labelled %j a pod with %j is selected: %s', (name, labels, more, selected) => {
+    const pod = aPod({ name: 'web' }, { ...more, metadata: { namespace: name, ...more.metadata } });
+    expect(viewOf(pod, { metadata: { name, labels } }, 'injectByDefault: true').desired !== undefined).toBe(selected);
+  });
+
+  test.each([
+    ['namespaces: [{ matchLabels: { tier: a }, register: { allowedNames: [] } }]', {}, []],
+    ['namespaces: [{ matchLabels: { tier: b }, register: { allowedNames: [] } }]', {}, [80]],
+    ['pods: [{ matchLabels: { app: web }, skipContainers: [app] }]', {}, [9090]],
+    ['pods: [{ images: ["*/legacy"], skipContainers: [app] }]', {}, [9090]],
+    ['', { 'podwire.io/skip-containers': 'app' }, [9090]],
+  ])('under %j, in a Namespace annotated %j, the ports are %j', (config, annotations, ports) => {
+    const pod = aPod({ name: 'web' }, { metadata: { labels: { app: 'web' } }, container: { image: 'example/legacy' } });
+    pod.spec.containers.push(sidecar('other', {}));
+    const namespace = { metadata: { name: 'shop', labels: { tier: 'a', ...inject('enabled') }, annotations } };
+    expect(viewOf(pod, namespace, config).desired.entries.map(({ port }) => port)).toEqual(ports);
+  });
+
+  test("announces a Namespace's change for its own objects alone", () => {
+    const { view, changed } = viewOf(aPod({ name: 'web' }), aNamespace('shop'));
+    changed.length = 0;
+    view.setNamespace('bank', summarizeNamespace({}));
+    expect(changed).toEqual([]);
   });
 
   test('leaves a pod undecided until its namespace is seen, and then looks again', () => {

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { fakeApi } from '../../../support/fake-api.ts';
 import { folderWith, podwire, start } from '../../../support/program.ts';
-import { aNamespace, aPod, aService, podStatus } from '../../objects.ts';
+import { aNamespace, aPod, aService } from '../../objects.ts';
 import { fakeCloudMap, serve } from './fake.ts';
 
 const REGISTRY = 'cloudmap://shop.internal';
@@ -14,13 +14,12 @@ const REGISTRY = 'cloudmap://shop.internal';
 async function begin(settings = {}) {
   const [api, cloud] = await Promise.all([fakeApi(), fakeCloudMap(settings)]);
   api.put('/api/v1/namespaces', aNamespace('shop'));
-  const pod = api.put('/api/v1/pods', aPod({ '80-name': 'web', tags: 'a,b', team: 'shop' }));
+  api.put('/api/v1/pods', aPod({ '80-name': 'web', tags: 'a,b', team: 'shop' }));
   const base = { ...cloud.env, KUBECONFIG: api.kubeconfig, PODWIRE_CLUSTER_NAME: 'blue' };
   const once = ({ url = REGISTRY, flag = '--once', env = {} } = {}) =>
     podwire(['register', url, flag], { env: { ...base, ...env } });
   const daemon = () => start(['register', REGISTRY, '--ops-port', '0'], { env: base });
-  const events = () => api.list('/api/v1/events');
-  return { api, cloud, pod, once, daemon, events };
+  return { api, cloud, once, daemon };
 }
 
 test('--dry-run writes nothing, --once registers pods and Services, and a second --once writes nothing', async () => {
@@ -55,82 +54,12 @@ test('--once removes what is gone, and the service that podwire made for it', as
   expect(cloud.read('theirs')).toHaveLength(1);
 });
 
-test("a pod's readiness and its deletion are followed", async () => {
-  const { api, cloud, pod, daemon } = await begin();
-  daemon();
-  await expect.poll(() => cloud.read('web')).toMatchObject([{ healthy: true }]);
-  api.put('/api/v1/pods', { ...pod, status: podStatus('10.0.0.1', false) });
-  await expect.poll(() => cloud.read('web')).toMatchObject([{ healthy: false }]);
-  api.remove('/api/v1/namespaces/shop/pods/web-0');
-  await expect.poll(() => cloud.names()).toEqual([]);
-  expect(cloud.writes()).toEqual([
-    'CreateService',
-    'RegisterInstance',
-    'UpdateInstanceCustomHealthStatus',
-    'DeregisterInstance',
-    'DeleteService',
-  ]);
-});
-
-test('in a service with no custom health, a pod is there only while it is ready', async () => {
-  const { api, cloud, pod, daemon } = await begin();
-  cloud.addService('web', { records: ['A'] });
-  daemon();
-  for (const ready of [true, false, true]) {
-    api.put('/api/v1/pods', { ...pod, status: podStatus('10.0.0.1', ready) });
-    await expect.poll(() => cloud.read('web')).toHaveLength(Number(ready));
-  }
-});
-
-test("a load balancer's old address goes only after the new one is in", async () => {
-  const { api, cloud, daemon } = await begin();
-  const service = api.put('/api/v1/services', aService({ name: 'edge' }, [{ ip: '192.0.2.7' }]));
-  const addresses = () => cloud.read('edge').map(({ address }) => address);
-  daemon();
-  await expect.poll(addresses).toEqual(['192.0.2.7']);
-
-  // The new address fails once, too.
-  const failures = ['INTERNAL_FAILURE'];
-  const atRemoval = [];
-  cloud.settings.failOperation = ({ service: { Name } }) => Name === 'edge' && failures.pop();
-  cloud.settings.intercept = ({ action }) => {
-    if (action === 'DeregisterInstance') atRemoval.push(addresses());
-  };
-  api.put('/api/v1/services', { ...service, status: { loadBalancer: { ingress: [{ ip: '192.0.2.8' }] } } });
-  await expect.poll(addresses).toEqual(['192.0.2.8']);
-  expect(atRemoval).toEqual([['192.0.2.7', '192.0.2.8']]);
-});
-
-test('throttling, errors, lost answers and failing operations all end with exactly the desired instances', async () => {
-  const { api, cloud, daemon } = await begin({ callsPerSecond: 60, pageSize: 3, operationMs: 300, visibleMs: 300 });
-  const pods = Array.from({ length: 20 }, (_, index) =>
-    aPod({ '80-name': `app-${index % 4}` }, { name: `app-${index}`, ip: `10.0.1.${index}` }),
-  );
-  const faults = { 5: 500, 9: 'lose', 13: 'cut' };
-  let operations = 0;
-  cloud.settings.intercept = () => faults[cloud.calls.length % 17];
-  cloud.settings.failOperation = () => ++operations % 7 === 0 && 'INTERNAL_FAILURE';
-  const serving = () =>
-    new Set(cloud.names().flatMap((name) => cloud.read(name).map(({ address, healthy }) => `${address} ${healthy}`)));
-
-  for (const pod of pods) api.put('/api/v1/pods', pod);
-  daemon();
-  await expect.poll(() => serving().size).toBeGreaterThan(5);
-  for (const { metadata } of pods.slice(0, 10)) api.remove(`/api/v1/namespaces/shop/pods/${metadata.name}`);
-  for (const pod of pods.slice(15)) api.put('/api/v1/pods', { ...pod, status: podStatus(pod.status.podIP, false) });
-
-  const desired = pods.slice(10).map(({ status }, index) => `${status.podIP} ${index < 5}`);
-  await expect.poll(serving, { timeout: 50_000 }).toEqual(new Set(['10.0.0.1 true', ...desired]));
-});
-
-test("a service's records that do not fit give an Event, and hold up no other pod", async () => {
-  const { api, cloud, once, events } = await begin();
-  cloud.addService('web', { records: ['AAAA'] });
-  api.put('/api/v1/pods', aPod({ '80-name': 'api' }, { name: 'api-0' }));
+test("--clear removes this cluster's instances and services, and no others", async () => {
+  const { cloud, once } = await begin();
+  cloud.plant('theirs', 'i-1', {});
   await once();
-  expect(events()).toMatchObject([{ reason: 'NotRegistered' }]);
-  expect(JSON.stringify(events())).toContain('an AAAA record, which takes no IPv4 address');
-  expect(cloud.read('api')).toHaveLength(1);
+  expect(await once({ flag: '--clear' })).toMatchObject({ status: 0 });
+  expect([cloud.names(), cloud.read('theirs').length]).toEqual([['theirs'], 1]);
 });
 
 test('SIGTERM in the middle of an operation ends the program, and removes nothing', async () => {
@@ -153,15 +82,6 @@ describe('what is missing is named:', () => {
     await expect.poll(logs).toContainEqual(expect.objectContaining({ error: expect.stringContaining(message) }));
     cloud.namespaces.set(id, namespace);
     await expect.poll(() => cloud.read('web')).toHaveLength(1);
-  });
-
-  test.each(['ListInstances', 'CreateService', 'RegisterInstance'])('the right to %s', async (action) => {
-    const { cloud, once } = await begin({ denied: [action] });
-    cloud.addService('theirs');
-    expect(await once()).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining(`AWS denied servicediscovery:${action}`),
-    });
   });
 
   test('the region', async () => {

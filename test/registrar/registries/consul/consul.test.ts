@@ -21,11 +21,11 @@ function untilTheEnd() {
 
 const onNode = (node) => (client, options) => consulAgent(client, node, options);
 
-async function open(adapt, consul = null) {
+async function open(adapt, consul = null, env = {}) {
   consul ??= await fakeConsul();
   const { log, lines } = recordingLog();
   const signal = untilTheEnd();
-  const registry = adapt(consulClient(consul.host, {})(signal), { cluster: 'prod', log, signal });
+  const registry = adapt(consulClient(consul.host, env)(signal), { cluster: 'prod', log, signal });
   await registry.list();
   const put = (entry, current = null) => registry.put(registry.toInstance(entry).instance, current ?? undefined);
   return { consul, registry, put, lines, ...consulAt(consul.host) };
@@ -46,6 +46,16 @@ describe('the client', () => {
     expect(consul.requests.map(({ headers }) => headers['x-consul-token'])).toEqual(['plain', 'first', 'second']);
   });
 
+  test.each([
+    ['ops:s3:cret', 'ops:s3:cret', 'Basic [credentials] ops:[password]'],
+    ['ops', 'ops:', 'Basic [credentials] ops:'],
+  ])('sends CONSUL_HTTP_AUTH=%s, and keeps it out of an error', async (CONSUL_HTTP_AUTH, sent, shown) => {
+    const consul = await fakeConsul();
+    consul.intercept = ({ headers }) => [401, `${headers.authorization} ${sent}`];
+    await expect(get(consul.host, { CONSUL_HTTP_AUTH })).rejects.toThrow(`401: ${shown}; check CONSUL_HTTP_AUTH`);
+    expect(consul.requests[0].headers.authorization).toBe(`Basic ${btoa(sent)}`);
+  });
+
   test('keeps the token out of an error, even if the server repeats it', async () => {
     const consul = await fakeConsul();
     consul.intercept = ({ headers }) => [403, `token ${headers['x-consul-token']} not found`];
@@ -62,6 +72,11 @@ describe('the client', () => {
       '127.0.0.1:1',
       { CONSUL_HTTP_TOKEN: 's3cret\nmore' },
       'the Consul token has a space or a character that is not ASCII',
+    ],
+    [
+      '127.0.0.1:1',
+      { CONSUL_NAMESPACE: '*' },
+      'CONSUL_NAMESPACE: "*" is not a name of up to 64 letters, digits, _ and -',
     ],
     ['127.0.0.1:1', { CONSUL_HTTP_SSL: 'perhaps' }, 'CONSUL_HTTP_SSL must be true or false'],
     [
@@ -111,6 +126,59 @@ describe.each([
     expect(results.map(({ reason }) => reason?.constructor)).toEqual([undefined, EntryError, undefined]);
     expect(results[1].reason.message).toContain('the token needs service:write on "bank"');
     expect(await read('web')).toHaveLength(2);
+  });
+
+  test('names the namespace and partition in every call, and in every service and check of a body', async () => {
+    const { consul, registry, put } = await open(adapt, null, { CONSUL_NAMESPACE: 'team', CONSUL_PARTITION: 'east' });
+    await put(anEntry());
+    await registry.remove((await registry.list()).own[0]);
+    expect(consul.requests.filter(({ path }) => !/[?&]ns=team&partition=east$/.test(path))).toEqual([]);
+    const tenancy = { Namespace: 'team', Partition: 'east' };
+    const inCatalog = [
+      [{ Node: { Node: { Partition: 'east' } } }, { Service: { Service: tenancy } }, { Check: { Check: tenancy } }],
+      [{ Service: { Verb: 'delete', Service: tenancy } }],
+    ];
+    const bodies = consul.writes().map(({ body }) => body);
+    expect(bodies).toMatchObject(adapt === consulCatalog ? inCatalog : [tenancy, { Status: 'passing' }, undefined]);
+  });
+
+  test('warns once when Consul says that ACLs filtered a list', async () => {
+    const { consul, registry, lines } = await open(adapt);
+    consul.headers = { 'X-Consul-Results-Filtered-By-ACLs': 'true' };
+    await registry.list();
+    const warnings = [...lines];
+    await registry.list();
+    expect([lines, warnings[0].msg]).toEqual([warnings, expect.stringContaining('ACLs filtered a list')]);
+    expect(await registry.whyIncomplete()).toContain('ACLs filtered');
+  });
+
+  test('takes traffic away while registrations hang', async () => {
+    const { consul, registry, put, read } = await open(adapt);
+    const entry = anEntry();
+    await put(entry);
+    consul.intercept = ({ body }) => JSON.stringify(body ?? '').includes('hangs') && new Promise(() => {});
+    for (let count = 0; count < 50; count++) put(anEntry({ name: 'hangs' })).catch(() => {});
+    await put({ ...entry, ready: false }, registry.toInstance(entry).instance);
+    expect(await read(entry.name)).toMatchObject([{ healthy: false }]);
+  });
+
+  test('gets a 500 only for the write that causes it', async () => {
+    const { consul, put } = await open(adapt);
+    consul.intercept = ({ body }) => JSON.stringify(body ?? '').includes('poison') && [500, 'broken'];
+    const names = ['a', 'b', 'c', 'poison', 'd', 'e', 'f'];
+    const results = await Promise.allSettled(names.map((name) => put(anEntry({ name }))));
+    expect(names.filter((_, index) => results[index].status === 'rejected')).toEqual(['poison']);
+  });
+
+  test('sees a change of weight, and takes 1 for no weight', async () => {
+    const { registry, put } = await open(adapt);
+    const entry = anEntry();
+    const stored = async () => (await registry.list()).own[0].fingerprint;
+    const desired = (weight) => registry.toInstance({ ...entry, weight }).instance.fingerprint;
+    await put(entry);
+    expect([desired(1), desired(10)].indexOf(await stored())).toBe(0);
+    await put({ ...entry, weight: 10 });
+    expect([desired(1), desired(10)].indexOf(await stored())).toBe(1);
   });
 
   test("refuses the name of Consul's own servers", async () => {
@@ -204,6 +272,47 @@ describe('an agent', () => {
     expect(consul.requests.map(({ path }) => path)).toEqual(
       Array(3).fill(`/v1/agent/check/update/service%3A${entries[0].id}`),
     );
+  });
+
+  test("is given a check at the pod's address and another port, where the entry has the node's", async () => {
+    const { consul, put } = await open(onNode('node-1'));
+    await put(anEntry({ check: { ...tuning, kind: 'tcp', address: '10.0.0.1', port: 8081 } }));
+    expect(lastCheck(consul).TCP).toBe('10.0.0.1:8081');
+  });
+
+  test("gets one entry's heartbeats while another's fail or hang, and the failure is logged once", async () => {
+    const { consul, registry, put, lines } = await open(onNode('node-1'));
+    const entries = ['fails', 'hangs', 'works'].map((id) =>
+      anEntry({ id, check: { ...tuning, kind: 'ttl', ttlMs: 0 } }),
+    );
+    for (const entry of entries) await put(entry);
+    const beats = (id) => consul.requests.filter(({ path }) => path.endsWith(id)).length;
+    consul.intercept = ({ path }) =>
+      path.endsWith('fails') ? [500, ''] : path.endsWith('hangs') && new Promise(() => {});
+    const instances = entries.map((entry) => registry.toInstance(entry).instance);
+    await expect
+      .poll(() => void registry.heartbeat(instances) ?? Math.min(beats('works'), beats('fails')))
+      .toBeGreaterThan(3);
+    expect(lines.filter(({ key }) => key === 'fails')).toMatchObject([{ msg: 'cannot send a heartbeat' }]);
+  });
+
+  test('is given each entry again with a new token, also before its removal, and stores no token', async () => {
+    const env = { CONSUL_HTTP_TOKEN: 'old-s3cret' };
+    const { consul, registry, put } = await open(onNode('node-1'), null, env);
+    const entries = [anEntry(), anEntry(), anEntry()];
+    for (const entry of entries) await put(entry);
+    const { own } = await registry.list();
+    env.CONSUL_HTTP_TOKEN = 'new-s3cret';
+    consul.requests.length = 0;
+    await put({ ...entries[0], ready: false }, own[0]);
+    await registry.remove(own[1]);
+    const registered = consul.writes().flatMap(({ body }) => body?.ID ?? []);
+    expect(registered).toEqual([entries[0].id, entries[1].id]);
+    const listed = await registry.list();
+    const isCurrent = (entry) =>
+      listed.own.some((one) => one.fingerprint === registry.toInstance(entry).instance.fingerprint);
+    expect(entries.map(isCurrent)).toEqual([true, false, false]);
+    expect(JSON.stringify(listed)).not.toContain('s3cret');
   });
 
   test('that has lost an entry gets it back with the next change of readiness', async () => {

@@ -1,4 +1,6 @@
 // Reads and writes a Consul, real or fake, without podwire's adapters.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { consulAgent } from '../../../../src/registrar/registries/consul/agent.ts';
 import { consulCatalog } from '../../../../src/registrar/registries/consul/catalog.ts';
 import { consulClient } from '../../../../src/registrar/registries/consul/client.ts';
@@ -61,4 +63,16 @@ export function consulContracts(hostFor) {
       open: (options) => consulCatalog(consulClient(host, {})(options.signal), options),
     };
   });
+}
+
+/** A Consul of the test's own, on loopback. Gives the way to kill it. */
+export function startConsul(port, flags, ...settings) {
+  const ports = `ports { http = ${port}, server = ${port + 1}, serf_lan = ${port + 2}, serf_wan = -1, dns = -1, grpc = -1 }`;
+  const hcl = ['disable_update_check = true', ports, ...settings].join('\n');
+  const agent = spawn('consul', ['agent', '-bind', '127.0.0.1', ...flags, '-hcl', hcl], { stdio: 'ignore' });
+  const exited = once(agent, 'exit');
+  return async () => {
+    agent.kill('SIGKILL');
+    await exited;
+  };
 }

@@ -38,6 +38,7 @@ export async function fakeConsul({ tls = null } = {}) {
   function transact(operations) {
     if (operations.length > 64 || JSON.stringify(operations).length > 512 * 1024) return [413, 'too large'];
     const made = operations[0].Node?.Node;
+    if (operations[0].Node?.Verb === 'delete') return [200, { Results: nodes.delete(made.Node) && [] }];
     const Errors = operations
       .map((one, OpIndex) => ({ OpIndex, What: whyRefused(one, made) }))
       .filter(({ What }) => What);
@@ -66,7 +67,7 @@ export async function fakeConsul({ tls = null } = {}) {
   }
 
   function answer({ path, body }) {
-    const last = decodeURIComponent(path.split('/').at(-1));
+    const last = decodeURIComponent(path.split('?')[0].split('/').at(-1));
     const node = nodes.get(last);
     const routes = {
       '/v1/agent/services': () => [200, Object.fromEntries(agent().services)],
@@ -98,7 +99,7 @@ export async function fakeConsul({ tls = null } = {}) {
     };
     consul.requests.push(request);
     const [status, body] = (await consul.intercept?.(request)) || answer(request);
-    response.writeHead(status).end(typeof body === 'string' ? body : JSON.stringify(body));
+    response.writeHead(status, consul.headers).end(typeof body === 'string' ? body : JSON.stringify(body));
   }
 
   const server = tls ? https.createServer(tls, handle) : http.createServer(handle);
@@ -110,6 +111,8 @@ export async function fakeConsul({ tls = null } = {}) {
     nodes,
     denied: new Set(),
     requests: [],
+    /** Sent with every answer. */
+    headers: {},
     writes: () => consul.requests.filter(({ method }) => method !== 'GET'),
     /** Set it to `(request) => [status, body]`, or nothing to let the request through. */
     intercept: undefined,
