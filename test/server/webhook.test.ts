@@ -62,7 +62,12 @@ describe('/mutate', () => {
     const { post, lines } = await webhook();
     await post(
       '/mutate',
-      reviewOf(podWith({ env: [{ name: 'A', value: 'hunter2.db.svc' }] }, { 'service.podwire.io/a': 'hunter2' })),
+      reviewOf(
+        podWith(
+          { ports: [{ containerPort: 80 }], env: [{ name: 'A', value: 'hunter2.db.svc' }] },
+          { 'service.podwire.io/name': 'hunter2' },
+        ),
+      ),
     );
     expect(lines).toMatchObject([
       { level: 'info', namespace: 'shop', owner: 'ReplicaSet/app-5d8f', warnings: ['ndots-raised'] },
