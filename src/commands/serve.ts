@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LOOKUP_LIMITS } from '../admission/limits.ts';
 import { createLookups } from '../admission/lookups.ts';
 import { allProfiles, type Config, needsNamespaces } from '../config/config.ts';
+import { checkSvcZone } from '../dns/zone-check.ts';
 import { connect, type KubeClient } from '../kube/client.ts';
 import { NamespaceCache } from '../kube/namespaces.ts';
 import { NodeCache } from '../kube/nodes.ts';
@@ -50,6 +51,7 @@ export async function run(flags: ServeFlags): Promise<number> {
     return Promise.all([nodes.follow(config), namespaces.setEnabled(flags.lookups || hasNodeFacts)]);
   }
   const config = watchConfig(flags.config, { log, metrics, onChange: (changed) => void followConfig(changed) });
+  checkSvcZone(config.current, { log, metrics });
 
   const startLookups = flags.lookups
     ? createLookups(namespaces, {
