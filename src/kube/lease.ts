@@ -66,9 +66,10 @@ class LeaseElection implements Election {
     this.#endTerm();
     try {
       // Read again: a renewal that was cut short may have been stored.
-      const lease = await this.#client.get<Lease>(this.#path, { timeoutMs: 2000 });
+      const call = { signal: AbortSignal.timeout(4000) };
+      const lease = await this.#client.get<Lease>(this.#path, call);
       if (lease.spec?.holderIdentity !== this.#options.identity) return;
-      await this.#write(lease, { holderIdentity: '' }, { timeoutMs: 2000 });
+      await this.#write(lease, { holderIdentity: '' }, call);
     } catch (error) {
       this.#options.log.warn({ error: messageOf(error) }, 'cannot free the Lease; it will run out');
     }

@@ -66,7 +66,7 @@ class ResourceWatch<Item, Kept> implements Watch<Kept> {
   readonly #options: WatchOptions<Item, Kept>;
   readonly #timing: typeof TIMING;
   readonly #stopped = new AbortController();
-  /** Where a watch resumes; nothing when a list is due. */
+  /** Where a watch resumes; undefined when a list is due. */
   #version: string | undefined;
   /** How old a list from the cache may be: `0` for any age. Undefined sends the next list to etcd. */
   #notOlderThan: string | undefined = '0';

@@ -28,7 +28,7 @@ export function ownershipMetadata(cluster: string, { source, resolved }: Entry):
   };
 }
 
-/** What an entry's ownership metadata says, or nothing if it is not this cluster's. */
+/** What an entry's ownership metadata says, or undefined if it is not this cluster's. */
 export function readOwnership(
   cluster: string,
   stored: Readonly<Partial<StoredMetadata>>,

@@ -8,7 +8,7 @@ import { capacityWarning } from './capacity.ts';
 import type { RegisterMetrics } from './metrics.ts';
 import type { Plan } from './plan/plan.ts';
 import { Reconciler } from './reconciler.ts';
-import { nameOf, type Registry } from './registry.ts';
+import { type Leftovers, nameOf, type Registry } from './registry.ts';
 import { type RetryOptions, repeat } from './retries.ts';
 import { ConfirmingView } from './source/confirm.ts';
 import { Hostnames, type Lookup } from './source/hostnames.ts';
@@ -73,14 +73,15 @@ export function startRegistrar(options: RegistrarOptions): Registrar {
   // Every node lists its own pods, which etcd could only do by reading all of the cluster's.
   const fromCache = options.nodeName !== undefined;
   const { view, reconciler } = assemble(options, fromCache);
-  const watch = watchCluster(client, view, options, { log, signal, fromCache });
+  const watch = watchCluster(client, view, options, { ...options, fromCache });
   const warnIfNearlyFull = capacityWarning(log);
-  let leftovers = 0;
+  let leftovers: Leftovers | undefined;
 
   async function reportLeftovers(): Promise<void> {
     const found = await registry.findLeftovers?.();
-    leftovers = found?.count ?? 0;
-    if (found) log.warn(found.message);
+    // Entries that are known to be there are reported each time, and a doubt only once.
+    if (found && (found.count > 0 || found.message !== leftovers?.message)) log.warn(found.message);
+    leftovers = found;
   }
 
   void watch.whenSynced.then(() => {
@@ -95,7 +96,7 @@ export function startRegistrar(options: RegistrarOptions): Registrar {
   return {
     whyUnready: () =>
       watch.healthy() ? reconciler.unreadyReason : 'cannot list or watch the cluster; the log says why',
-    counts: () => ({ ...reconciler.counts, leftovers }),
+    counts: () => ({ ...reconciler.counts, leftovers: leftovers?.count ?? 0 }),
     configChanged: () => reconciler.recheckAll(),
   };
 }

@@ -18,7 +18,10 @@ const { call, read } = consulAt(HOST, MASTER);
 const acl = `acl { enabled = true, default_policy = "deny", tokens { master = "${MASTER}", agent = "${MASTER}" } }`;
 beforeAll(() => startConsul(18_530, ['-dev'], 'primary_datacenter = "dc1"', acl));
 beforeAll(() =>
-  vi.waitFor(async () => expect(await read('consul')).toHaveLength(1), { timeout: 120_000, interval: 200 }),
+  vi.waitFor(
+    async () => (await read('consul')).length > 0 || Promise.reject(new Error('Consul has not registered itself')),
+    { timeout: 120_000, interval: 200 },
+  ),
 );
 
 async function newToken(rules = ALL) {
@@ -128,7 +131,7 @@ test.each([
   await expect
     .poll(() => Promise.all([health('live'), health('dead'), neighbour.health('web')]))
     .toEqual([[true], [], [true]]);
-  if (before === 'consul-catalog') expect(await call('GET', `catalog/node/podwire-${cluster}`)).toBeNull();
+  expect((await call('GET', `catalog/node/podwire-${cluster}`)) === null).toBe(before === 'consul-catalog');
   expect(await clear()).toMatchObject({ status: 0, stderr: expect.stringContaining('found no entries') });
 });
 

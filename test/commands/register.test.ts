@@ -103,14 +103,6 @@ describe('a single pass', () => {
     },
   );
 
-  test('fails when one write is refused, having made the others', async () => {
-    const { api, consul, instances, once } = await stage();
-    api.put('/api/v1/pods', aPod({ name: 'bank' }, { name: 'bank-0' }));
-    consul.denied.add('bank');
-    expect(await once()).toMatchObject({ status: 1, stderr: expect.stringContaining('service:write') });
-    expect(await instances()).toEqual(['10.0.0.1 up']);
-  });
-
   test("with no name allowed clears the cluster's entries", async () => {
     const { instances, once } = await stage();
     await once();
@@ -162,20 +154,6 @@ describe('a running registrar', () => {
     }
     running.child.kill('SIGTERM');
     expect([(await running.exited).status, await instances()]).toEqual([0, ['10.0.0.1 down']]);
-  });
-
-  test('leaves the registry alone until it has seen the whole cluster', async () => {
-    const { api, consul, register, instances, once } = await stage();
-    await once();
-    api.remove('/api/v1/namespaces/shop/pods/web-0');
-    consul.requests.length = 0;
-    let refusals = 0;
-    api.intercept = ({ path }) => path === '/api/v1/services' && ++refusals && 500;
-    const running = register('consul-catalog', []);
-    await expect.poll(() => refusals).toBeGreaterThan(2);
-    expect([await ops(running, '/readyz'), consul.requests]).toEqual([expect.stringMatching(/^503 cannot list/), []]);
-    api.intercept = undefined;
-    await expect.poll(() => instances()).toEqual([]);
   });
 
   test('says why it is unready while Consul refuses its token, which it never logs', async () => {

@@ -53,7 +53,7 @@ function world({ keyOf = ({ id }) => id, holdsUnready = true } = {}) {
       list: () => call('list', '*', () => ({ own: all(false), foreign: all(true).map(({ key }) => key) })),
       put: (instance) => call('put', instance.key, () => void stored.set(instance.key, instance)),
       prune: async (desired) => void (state.keptUp = [...desired].map(({ key }) => key)),
-      heartbeat: async () => void state.heartbeats++,
+      heartbeat: async () => void (state.heartbeats += 1),
       remove: ({ key }) => call('remove', key, () => void stored.delete(key)),
       toInstance(entry) {
         state.converted++;
@@ -472,7 +472,8 @@ test("any order of changes, failures, losses and restarts ends with exactly the 
           const isBound = it.listed && (!likeCloudMap || !ready);
           setSpared(ready);
           await pass(0.1);
-          if (isBound) expect(it.stored.get(spared)?.ready ?? false).toBe(ready);
+          const isStale = (it.stored.get(spared)?.ready ?? false) !== ready;
+          expect(isBound && isStale).toBe(false);
         },
         faults: (more) => faults.push(...more),
         slow: (more) => it.delays.push(...more),

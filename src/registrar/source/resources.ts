@@ -4,6 +4,7 @@ import { watchResource } from '../../kube/watch.ts';
 import { summarizeNamespace } from '../../pod/namespace.ts';
 import type { Metadata } from '../../pod/schema.ts';
 import type { Log } from '../../telemetry/log.ts';
+import type { RetryOptions } from '../retries.ts';
 import { type LivePod, type LiveService, summarizePod, summarizeService } from './summaries.ts';
 import type { ClusterView } from './view.ts';
 
@@ -76,12 +77,12 @@ export function watchCluster(
   client: KubeClient,
   view: ClusterView,
   scope: Scope,
-  { log, signal, fromCache }: { log: Log; signal: AbortSignal; fromCache: boolean },
+  { log, signal, fromCache, firstRetryMs }: RetryOptions & { log: Log; fromCache: boolean },
 ): ClusterWatch {
   const watches = forEachResource<{ whenSynced: Promise<void>; healthy: boolean; stop(): void }>(
     view,
     scope,
-    (resource) => watchResource(client, { ...resource, log, fromCache }),
+    (resource) => watchResource(client, { ...resource, log, fromCache, timing: firstRetryMs ? { firstRetryMs } : {} }),
   );
   signal.addEventListener('abort', () => {
     for (const watch of watches) watch.stop();

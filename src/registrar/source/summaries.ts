@@ -81,13 +81,15 @@ function identify(kind: SourceObject['kind'], metadata: Maybe<LiveMetadata>): Pi
   };
 }
 
+function describesService({ metadata, spec }: Pod, fromEnv: boolean): boolean {
+  const hasVariables = ({ env }: Container): boolean => !!env?.some(({ name }) => name.startsWith(VARIABLE_PREFIX));
+  return isAnnotated(metadata) || (fromEnv && [...spec.containers, ...(spec.initContainers ?? [])].some(hasVariables));
+}
+
 /** Undefined for a pod that describes no service, or has finished. */
 export function summarizePod(pod: LivePod, fromEnv: boolean): PodSummary | undefined {
   const { metadata, spec, status } = pod;
-  const hasVariables = ({ env }: Container): boolean => !!env?.some(({ name }) => name.startsWith(VARIABLE_PREFIX));
-  const described =
-    isAnnotated(metadata) || (fromEnv && [...spec.containers, ...(spec.initContainers ?? [])].some(hasVariables));
-  if (!described || status?.phase === 'Succeeded' || status?.phase === 'Failed') return undefined;
+  if (!describesService(pod, fromEnv) || status?.phase === 'Succeeded' || status?.phase === 'Failed') return undefined;
 
   const variablesOf = environmentOf(pod);
   const needsHost = metadata?.annotations?.[ANNOTATIONS.registerAddress] != null;
@@ -114,21 +116,34 @@ export function summarizePod(pod: LivePod, fromEnv: boolean): PodSummary | undef
   };
 }
 
-/** Undefined for a Service with no `service.podwire.io/` annotation. */
-export function summarizeService({ metadata, spec = {}, status }: LiveService): ServiceSummary | undefined {
-  if (!isAnnotated(metadata)) return undefined;
-  const atClusterIP = readRegistration(metadata?.annotations, 'Service').address === 'cluster-ip';
-  const ingress = atClusterIP ? [] : (status?.loadBalancer?.ingress ?? []);
+type ServiceAddresses = Pick<ServiceSummary, 'addresses' | 'hostnames' | 'exposed'>;
+
+function externalAddresses({ spec = {}, status }: LiveService): ServiceAddresses {
+  const ingress = status?.loadBalancer?.ingress ?? [];
   const externalIPs = spec.externalIPs ?? [];
   const hostnames = ingress.flatMap(({ ip, hostname }) => (ip ? [] : (readDomain(hostname ?? '') ?? [])));
   return {
-    ...identify('Service', metadata),
-    addresses: readAddresses(atClusterIP ? [spec.clusterIP] : [...ingress.map(({ ip }) => ip), ...externalIPs]),
-    ready: !metadata?.deletionTimestamp,
-    ports: spec.ports?.flatMap(({ port, protocol }) => readPort(port, protocol) ?? []) ?? [],
+    addresses: readAddresses([...ingress.map(({ ip }) => ip), ...externalIPs]),
     hostnames: [...new Set(hostnames)].sort(),
-    exposed: atClusterIP
-      ? spec.type !== 'ExternalName' && spec.clusterIP !== 'None'
-      : spec.type === 'LoadBalancer' || externalIPs.length > 0,
+    exposed: spec.type === 'LoadBalancer' || externalIPs.length > 0,
+  };
+}
+
+const clusterAddress = ({ spec = {} }: LiveService): ServiceAddresses => ({
+  addresses: readAddresses([spec.clusterIP]),
+  hostnames: [],
+  exposed: spec.type !== 'ExternalName' && spec.clusterIP !== 'None',
+});
+
+/** Undefined for a Service with no `service.podwire.io/` annotation. */
+export function summarizeService(service: LiveService): ServiceSummary | undefined {
+  const { metadata, spec } = service;
+  if (!isAnnotated(metadata)) return undefined;
+  const { address } = readRegistration(metadata?.annotations, 'Service');
+  return {
+    ...identify('Service', metadata),
+    ...(address === 'cluster-ip' ? clusterAddress(service) : externalAddresses(service)),
+    ready: !metadata?.deletionTimestamp,
+    ports: spec?.ports?.flatMap(({ port, protocol }) => readPort(port, protocol) ?? []) ?? [],
   };
 }

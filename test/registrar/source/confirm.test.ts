@@ -57,7 +57,9 @@ test.each([
   api.put(NAMESPACES, aNamespace('bank'));
   api.put(PODS, aPod({ name: 'later' }, { metadata: { namespace: 'bank' } }));
   await expect.poll(() => registrar.counts()).toMatchObject({ current: 2, pending: 0 });
-  expect(consul.writes().filter(({ path, body }) => `${path} ${body?.ID}`.includes(pod.metadata.uid))).toEqual([]);
+  expect(consul.writes().filter(({ path, body }) => JSON.stringify([path, body]).includes(pod.metadata.uid))).toEqual(
+    [],
+  );
   expect(await health()).toEqual([true]);
 });
 

@@ -62,7 +62,7 @@ export class Operations {
     throw new EntryError('Cloud Map is busy with another operation on this instance');
   }
 
-  /** The operation once it has ended, or nothing if Cloud Map does not know it. */
+  /** The operation once it has ended, or undefined if Cloud Map does not know it. */
   async #follow(key: string, id: string): Promise<Operation | undefined> {
     this.#open.set(key, id);
     const deadline = performance.now() + TIMEOUT_MS;

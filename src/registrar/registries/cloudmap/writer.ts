@@ -80,7 +80,7 @@ export class Writer {
     }
 
     if (current?.fingerprint === instance.fingerprint && (await this.#setHealth(service, instance))) return;
-    if (current && !instance.ready) await this.#withdraw(service, current);
+    if (!instance.ready) await this.#withdraw(service, current);
     const { afterAnother } = await this.#register(service, instance);
     // AWS does not say that the initial status applies to an instance that exists.
     const healthUnknown = afterAnother || current?.ready === !instance.ready || current?.fingerprint === UNKNOWN;
@@ -109,8 +109,8 @@ export class Writer {
   }
 
   /** Stops the traffic before an operation that takes seconds. If this fails, the operation still does it. */
-  async #withdraw({ id: ServiceId, customHealth }: Service, current: CloudMapInstance): Promise<void> {
-    if (!customHealth || priorityOf(undefined, current) !== 'withdraw') return;
+  async #withdraw({ id: ServiceId, customHealth }: Service, current: CloudMapInstance | undefined): Promise<void> {
+    if (!customHealth || !current || priorityOf(undefined, current) !== 'withdraw') return;
     const input = { ServiceId, InstanceId: current.id, Status: 'UNHEALTHY' } as const;
     await this.#api.call('UpdateInstanceCustomHealthStatus', input, true).catch(() => {});
   }

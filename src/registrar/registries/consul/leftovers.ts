@@ -25,7 +25,7 @@ export async function leftoversInCatalog(consul: ConsulClient, cluster: string):
 
 export async function leftoversOnAgents(consul: ConsulClient, cluster: string): Promise<Leftovers | undefined> {
   const filter = encodeURIComponent(`Name == "${READY_CHECK_NAME}" and Node != "${catalogNode(cluster)}"`);
-  const { answer } = await consul.read(`/v1/health/state/any?filter=${filter}`);
+  const { answer, filtered } = await consul.read(`/v1/health/state/any?filter=${filter}`);
   // A check does not carry its service's metadata, but its id narrows the nodes to read.
   const prefixes = [`${cluster}-`, `${digest(cluster, 7)}-`];
   const candidates = membersOf<{ Node: string; ServiceID: string }>(answer, 'ServiceID')
@@ -38,6 +38,12 @@ export async function leftoversOnAgents(consul: ConsulClient, cluster: string): 
     const own = await countOwn(consul, node, cluster);
     if (own > 0) nodes.push(node);
     count += own;
+  }
+  if (count === 0 && filtered) {
+    return {
+      count,
+      message: "Consul's ACLs filtered the search for entries that consul:// left; it needs node:read on the agents",
+    };
   }
   const where = `${counted(nodes.length, 'agent')} (${someOf(nodes)})`;
   const remedy = `podwire register consul://AGENT:PORT --cluster-name ${cluster} --clear`;

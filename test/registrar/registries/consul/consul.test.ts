@@ -291,7 +291,10 @@ describe('an agent', () => {
       path.endsWith('fails') ? [500, ''] : path.endsWith('hangs') && new Promise(() => {});
     const instances = entries.map((entry) => registry.toInstance(entry).instance);
     await expect
-      .poll(() => void registry.heartbeat(instances) ?? Math.min(beats('works'), beats('fails')))
+      .poll(() => {
+        void registry.heartbeat(instances);
+        return Math.min(beats('works'), beats('fails'));
+      })
       .toBeGreaterThan(3);
     expect(lines.filter(({ key }) => key === 'fails')).toMatchObject([{ msg: 'cannot send a heartbeat' }]);
   });
@@ -342,6 +345,14 @@ describe('the catalog', () => {
     const tags = Array.from({ length: 100 }, (_, index) => String(index).padEnd(1000, 'é'));
     await Promise.all(Array.from({ length: 40 }, () => put(anEntry({ name: 'large', tags }))));
     expect((await read('large')).map((instance) => instance.tags.length)).toEqual(Array(40).fill(16));
+  });
+
+  test("says so when ACLs hide the agents from its search for another mode's entries", async () => {
+    const { consul, registry } = await open(consulCatalog);
+    consul.intercept = () => [200, []];
+    expect(await registry.findLeftovers()).toBeUndefined();
+    consul.headers = { 'X-Consul-Results-Filtered-By-ACLs': 'true' };
+    expect(await registry.findLeftovers()).toEqual({ count: 0, message: expect.stringContaining('node:read') });
   });
 
   test('is not believed when it accepts a write and stores nothing', async () => {
