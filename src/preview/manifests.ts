@@ -6,6 +6,7 @@ import type { Config } from '../config/config.ts';
 import { whyLeftAlone } from '../mutation/left-alone.ts';
 import { referencesOf } from '../mutation/references.ts';
 import { findRisks, type Risk } from '../mutation/risks.ts';
+import { valueOf } from '../mutation/surroundings.ts';
 import type { Operation, Subject } from '../mutation/types.ts';
 import { mutateWorkload, type WorkloadMutation } from '../mutation/workload.ts';
 import { isNamespaceName } from '../pod/values.ts';
@@ -66,11 +67,14 @@ function toManifest({ object, path }: InputObject, settings: PreviewSettings, in
   const namespace = metadataField(object, 'namespace') ?? settings.namespace;
   const name = metadataField(object, 'name') ?? metadataField(object, 'generateName');
   const found = findPod(object, path);
-  const registered = explain ? explainEntries(object, namespace, config, path) : undefined;
+  const surroundings = input.of(namespace);
+  const registered = explain
+    ? explainEntries(object, namespace, config, path, valueOf(surroundings.namespace))
+    : undefined;
   const common = { object, path, name, namespace, registered };
   if (!found) return { ...common, workload: undefined, risks: [], notInInput: [], patch: [] };
 
-  const context = { namespace, config, surroundings: input.of(namespace) };
+  const context = { namespace, config, surroundings };
   const workload = mutateWorkload(found, context);
   const subject: Subject = { ...context, pod: found.pod, origin: found.path.length > 0 ? 'template' : 'manifest' };
   return {

@@ -184,6 +184,16 @@ describe('a namespace', () => {
     ]);
   });
 
+  test('chooses, by its labels, the names that --explain lets a pod register', () => {
+    const config = 'namespaces: [{ matchLabels: { tier: batch }, register: { allowedNames: [job-*] } }]';
+    const pod = podWith({ ports: [{ containerPort: 80 }] }, { 'service.podwire.io/name': 'web' });
+    const registers = (tier) =>
+      run(stream(pod, namespaceWith({}, { tier })), { config, explain: true }).messages.some((line) =>
+        line.includes('register: web at'),
+      );
+    expect([registers('batch'), registers('web')]).toEqual([false, true]);
+  });
+
   test('with a bad annotation is warned of once, at its own line', () => {
     const list = stream({ apiVersion: 'v1', kind: 'List', items: [namespaceWith({ 'podwire.io/ndots': 'two' })] });
     expect(run([list, stream(podWith(), podWith())])).toMatchObject({

@@ -2,13 +2,14 @@
 import { expect, test } from 'vitest';
 import { aNamespace, aPod, aService } from '../registrar/objects.ts';
 import { fakeCloudMap } from '../registrar/registries/cloudmap/fake.ts';
+import { consulAt } from '../registrar/registries/consul/consul.ts';
 import { fakeConsul } from '../registrar/registries/consul/fake.ts';
 import { fakeApi } from '../support/fake-api.ts';
 import { installedCluster } from '../support/fake-cluster.ts';
 import { patchOf, podWith, reviewOf } from '../support/mutation.ts';
 import { folderWith, podwire, start } from '../support/program.ts';
 import { clientOf, pair } from '../support/webhook.ts';
-import { CORRECTIONS } from './corrections.ts';
+import { ADDED_WITH_TOKEN, CORRECTIONS } from './corrections.ts';
 import { CASES, fieldsOf, fromBoth, lost, RELEASED_MAIN } from './release.ts';
 
 const UNCORRECTED = CASES.filter(({ name }) => !CORRECTIONS.some(({ cases }) => cases.includes(name)));
@@ -116,6 +117,19 @@ test.each([
   expect(written).not.toEqual([]);
   expect(await podwire(args, { env })).toMatchObject({ status: 0 });
   expect(registry.writes()).toEqual(written);
+});
+
+test("with a token, register consul:// only adds a key to the release's entries", async () => {
+  const { host } = await fakeConsul();
+  const env = { ...(await describedCluster()), CONSUL_HTTP_TOKEN: 'test' };
+  const { released, today } = await fromBoth(async (main) => {
+    await podwire(['register', `consul://${host}`, '--node-name', 'node-1', '--once'], { env, main });
+    return consulAt(host, 'test').read('web');
+  });
+  expect(released.map(({ healthy }) => healthy)).toEqual([true, false]);
+  expect(today).toEqual(
+    released.map((one) => ({ ...one, meta: { ...one.meta, [ADDED_WITH_TOKEN]: expect.any(String) } })),
+  );
 });
 
 test('register keeps its metrics', async () => {
