@@ -1,8 +1,9 @@
 import type { EnvVar } from '../../pod/schema.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
 import { isTooLarge } from '../containers.ts';
-import { type Edit, insert } from '../edits.ts';
+import { type Edit, insert, type Path } from '../edits.ts';
 import type { Rule, RuleResult } from '../rule.ts';
+import type { VariablePlan } from '../variable-plan.ts';
 
 /** Every container gets the chosen variables before its own, so that `$(POD_IP)` in them expands. */
 export const identity: Rule = (_subject, settings, containers) => {
@@ -18,12 +19,8 @@ export const identity: Rule = (_subject, settings, containers) => {
   const added = new Set<string>();
   const leftOut = new Map<string, RuleResult & { detail: string[]; warnings: Warning[] }>();
   for (const { path, plan } of containers) {
-    const runs = new Map<number, EnvVar[]>();
-    for (const { variable, index } of plan.added) {
-      added.add(variable.name);
-      runs.set(index, [...(runs.get(index) ?? []), variable]);
-    }
-    for (const [index, variables] of runs) edits.push(insert([...path, 'env'], index, variables));
+    for (const { variable } of plan.added) added.add(variable.name);
+    edits.push(...insertions([...path, 'env'], plan));
     for (const { name, code, evidence, warnings = [] } of plan.leftOut) {
       const reason = `${code} ${evidence?.kind} ${evidence?.name} ${evidence?.key}`;
       const result = leftOut.get(reason) ?? { code, source: 'spec', evidence, detail: [], warnings: [] };
@@ -37,3 +34,10 @@ export const identity: Rule = (_subject, settings, containers) => {
   if (added.size > 0) results.unshift({ code: 'added', source: sources.env, detail: [...added], edits });
   return results.length > 0 ? results : [{ code: 'already-set', source: 'spec' }];
 };
+
+/** One edit for each place in the list. */
+function insertions(path: Path, { added }: VariablePlan): Edit[] {
+  const runs = new Map<number, EnvVar[]>();
+  for (const { variable, index } of added) runs.set(index, [...(runs.get(index) ?? []), variable]);
+  return [...runs].map(([index, variables]) => insert(path, index, variables));
+}
