@@ -93,6 +93,15 @@ spec:
             summary: podwire cannot read ConfigMaps, Services or Namespaces, so it holds changes back.
             description: Run `podwire doctor`.
         {{- end }}
+        # A check reaches one CoreDNS replica at a time, so a zone that only some of them lack shows as an average.
+        - alert: PodwireSvcZoneDown
+          expr: avg(avg_over_time(podwire_svc_zone_up{ {{- $own -}} }[5m])) < 0.9
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: dns.svcZone is true, but cluster DNS does not answer *.svc names, so they may fail in pods.
+            description: Add the server block that `podwire dns setup` prints.
         {{- if .Values.register.url }}
         {{- $registrar := printf "namespace=%q" .Release.Namespace }}
         - alert: PodwireRegistrarDown
@@ -113,5 +122,21 @@ spec:
           annotations:
             summary: A podwire registrar cannot keep the registry in sync.
             description: Its log says whether the registry is unreachable, or refuses some entries.
+        - alert: PodwireRegistrarLeftovers
+          expr: max(podwire_register_leftover_entries{ {{- $registrar -}} }) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: The registry holds entries that another mode of the registrar left, and nothing updates them.
+            description: Remove them with `podwire register URL --clear`, giving the old URL.
+        - alert: PodwireRegistrarNearlyFull
+          expr: podwire_register_entries{ {{- $registrar -}} } > 0.75 * podwire_register_max_entries{ {{- $registrar -}} }
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A podwire registrar has three quarters of the entries that fit in its memory.
+            description: Raise register.resources.limits.memory.
         {{- end }}
 {{- end }}
