@@ -25,7 +25,7 @@ test('an exec probe that names POD_IP still sees its text', async () => {
   const { stderr } = await kubectlApply(
     pod('sleep 600', { metadata: { name: 'probed' }, container: { readinessProbe } }),
   );
-  expect(stderr).toContain('Warning: podwire leaves POD_IP out of "app"');
+  expect(stderr).toContain('Warning: Pod/probed: podwire leaves POD_IP out of "app"');
   await until('readiness', async () => isReady(await api.get(`/api/v1/namespaces/${shop}/pods/probed`)));
 });
 
@@ -69,13 +69,13 @@ test('applying a Deployment prints what its pods would be warned about, and leav
     },
   });
   const expected = [
-    'Warning: enableServiceLinks: true will not hold; add the pod annotation podwire.io/service-links: "true" to keep it',
-    `Warning: podwire raises ndots to 4 for a short name; write etcd-0.etcd.${shop}.svc.cluster.local`,
+    'Warning: Deployment/etcd: enableServiceLinks: true will not hold; add the pod annotation podwire.io/service-links: "true" to keep it [links-overridden]',
+    `Warning: Deployment/etcd: podwire raises ndots to 4 for a short name; write etcd-0.etcd.${shop}.svc.cluster.local [ndots-raised]`,
   ];
   const linesOf = async (object) => (await kubectlApply(object)).stderr.trim().split('\n');
   expect(await linesOf(deployment({}))).toEqual(expected);
   expect(await linesOf(deployment({ 'podwire.io/ndots': '1' }))).toEqual([
-    'Warning: podwire.io/ndots has no effect here; move it to spec.template.metadata',
+    'Warning: Deployment/etcd: podwire.io/ndots has no effect here; move it to spec.template.metadata [misplaced-annotation]',
     ...expected,
   ]);
   const stored = (await api.get(`/apis/apps/v1/namespaces/${shop}/deployments/etcd`)).spec.template.spec;

@@ -182,21 +182,22 @@ export async function install(values = {}) {
 }
 
 /** Upgrades the configuration and keeps the replicas, as a real upgrade does. Does not wait. */
-export async function upgradeConfig(config) {
+export async function upgradeConfig(config, values = {}) {
   const [{ metadata }] = await webhookPods();
-  await upgrade({ config, podAnnotations: { 'test/config': metadata.annotations['test/config'] } });
+  await upgrade({ ...values, config, podAnnotations: { 'test/config': metadata.annotations['test/config'] } });
 }
+
+export const metricsOf = async ({ status }) => (await fetch(`http://${status.podIP}:9090/metrics`)).text();
 
 /** Waits until every replica has loaded what the ConfigMap holds. */
 export async function waitForConfig() {
   const { data } = await api.get('/api/v1/namespaces/podwire/configmaps/podwire');
   const hash = shortHash(Buffer.from(data['config.yaml']));
-  async function load({ metadata, status }) {
-    const metrics = await (await fetch(`http://${status.podIP}:9090/metrics`)).text();
-    if (metrics.includes(`hash="${hash}"`)) return true;
+  async function load(replica) {
+    if ((await metricsOf(replica)).includes(`hash="${hash}"`)) return true;
     // A change to the pod makes the kubelet update its volumes now, and not within a minute.
     const annotations = { 'test/sync': String(Date.now()) };
-    await api.patch(`${podsPath('podwire')}/${metadata.name}`, { metadata: { annotations } });
+    await api.patch(`${podsPath('podwire')}/${replica.metadata.name}`, { metadata: { annotations } });
     return false;
   }
   await Promise.all((await webhookPods()).map((replica) => until('the new configuration', () => load(replica))));

@@ -119,13 +119,13 @@ test("an earlier webhook's reference expands, and a later one's sidecar gets its
   expect([sidecar.POD_IP, sidecar.SERVICE_NAME]).toEqual([expect.stringMatching(/^10\./), undefined]);
 });
 
-test("a later webhook's sidecar keeps its ConfigMap's variable, and a warning says what else it needs", async () => {
-  expect((await run()).sidecar.NODE_NAME).toBe('sidecar-1');
-  expect((await review(mesh)).warnings).toEqual(
-    expect.arrayContaining([expect.stringContaining('[link-missing]'), expect.stringContaining('[ndots-too-low]')]),
-  );
-  const { sidecar } = await run({ annotations: { 'podwire.io/link-services': 'redis', 'podwire.io/ndots': '3' } });
-  expect(sidecar).toMatchObject({ FOUND: `redis.${mesh}.svc ${redis}`, LINK: redis });
+test("a later webhook's sidecar keeps its ConfigMap's variable, and finds the short name in it", async () => {
+  expect((await run()).sidecar).toMatchObject({ NODE_NAME: 'sidecar-1', FOUND: `redis.${mesh}.svc ${redis}` });
+});
+
+test("a link that a later webhook's sidecar reads gets a warning, and an annotation brings it", async () => {
+  expect((await review(mesh)).warnings).toContainEqual(expect.stringContaining('[link-missing]'));
+  expect((await run({ annotations: { 'podwire.io/link-services': 'redis' } })).sidecar.LINK).toBe(redis);
 });
 
 test.runIf(validatingPolicyVersion)('a ValidatingAdmissionPolicy judges the pod as podwire left it', async () => {

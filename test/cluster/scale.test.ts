@@ -1,24 +1,30 @@
 import fc from 'fast-check';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { pods, runs } from '../support/generated-pods.ts';
+import { configurations, pods, runs, surroundingObjects } from '../support/generated-pods.ts';
 import {
   api,
   apply,
   createConfigMap,
+  createService,
   deployment,
   dryRun,
   install,
+  metricsOf,
   namespace,
+  OPTED_IN,
   pod,
   podsIn,
   runPod,
   until,
+  upgradeConfig,
   variables,
+  waitForConfig,
+  webhookPods,
 } from './lab.ts';
 
 const LONG = 600_000;
 
-beforeAll(() => install({ config: { nodeFacts: { enabled: true, labels: { NODE_RACK: 'example.com/rack' } } } }));
+beforeAll(() => install());
 
 async function inParallel(items, work) {
   const queue = items.values();
@@ -28,19 +34,48 @@ async function inParallel(items, work) {
   await Promise.all(Array.from({ length: 8 }, worker));
 }
 
-test('of 2000 generated pods with generated annotations, none is refused', { timeout: LONG }, async () => {
-  const shop = await namespace();
+const countVariables = ({ containers }) => containers.flatMap(({ env }) => env ?? []).length;
+
+/** A namespace with the generated annotations, ConfigMaps and Service. What was generated as unreadable is missing. */
+async function namespaceWith(objects, name) {
+  await namespace(OPTED_IN, name);
+  for (const { kind, unread, ...object } of objects) {
+    if (unread) continue;
+    const { annotations } = object.metadata;
+    if (annotations) await api.patch(`/api/v1/namespaces/${name}`, { metadata: { annotations } });
+    if (kind === 'ConfigMap') await createConfigMap(name, object.metadata.name, object.data);
+    if (kind === 'Service') await createService(name, object.metadata.name);
+  }
+}
+
+test('of 2000 generated pods under generated configurations, none is refused', { timeout: LONG }, async () => {
+  const ROUNDS = 10;
+  const manifests = fc.sample(pods, runs(2000));
+  const rounds = fc.sample(fc.tuple(configurations, surroundingObjects), { ...runs(ROUNDS), numRuns: ROUNDS });
+  onTestFinished(() => upgradeConfig({}).then(waitForConfig));
   const refused = [];
-  let wired = 0;
-  await inParallel(fc.sample(pods, runs(2000)), (manifest) =>
-    dryRun(shop, manifest).then(
-      ({ spec }) => (wired += Number(spec.containers.some(({ env }) => env?.some(({ name }) => name === 'NODE_NAME')))),
-      ({ message }) => refused.push({ message, manifest: JSON.stringify(manifest) }),
-    ),
-  );
+  let changed = 0;
+  for (const [round, [config, objects]] of rounds.entries()) {
+    const shop = `shop-${round}`;
+    const nodeFacts = { ...config.nodeFacts, labels: { NODE_RACK: 'example.com/rack' } };
+    // This is about valid patches, so a busy machine must not cause a refusal.
+    const upgraded = upgradeConfig({ ...config, nodeFacts }, { timeoutSeconds: 30 }).then(waitForConfig);
+    await Promise.all([upgraded, namespaceWith(objects, shop)]);
+    await inParallel(
+      manifests.filter((_, index) => index % ROUNDS === round),
+      (manifest) =>
+        dryRun(shop, manifest).then(
+          ({ spec }) => (changed += Number(countVariables(spec) > countVariables(manifest.spec))),
+          ({ message }) => refused.push({ message, input: JSON.stringify({ config, objects, manifest }) }),
+        ),
+    );
+  }
   expect(refused.slice(0, 3)).toEqual([]);
-  // The others opt out, skip their containers or choose other variables.
-  expect(wired).toBeGreaterThan(1000);
+  // The others opt out, are observed, skip their containers or choose no variable.
+  expect(changed).toBeGreaterThan(1000);
+  // podwire admits a pod that it fails on, so a bug would not show as a refusal.
+  for (const replica of await webhookPods())
+    expect(await metricsOf(replica)).not.toMatch(/^podwire_reviews_total.*result="(error|invalid)".* [1-9]/m);
 });
 
 test('a Deployment with a ConfigMap that is scaled to 1000 at once has every pod wired', {

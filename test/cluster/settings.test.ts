@@ -1,8 +1,11 @@
 // Variables of your own, and settings by namespace, label and image, as running pods see them.
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import {
   api,
   attempt,
+  CLUSTER_DOMAIN,
   callsThrough,
   createConfigMap,
   dryRun,
@@ -21,6 +24,10 @@ import {
   variables,
 } from './lab.ts';
 
+const RECIPES = [...readFileSync('docs/variables.md', 'utf8').matchAll(/^```yaml\n([^]*?)^```/gm)].map(([, block]) =>
+  parse(block),
+);
+
 const field = (fieldPath) => ({ valueFrom: { fieldRef: { fieldPath } } });
 const config = {
   variables: {
@@ -31,7 +38,10 @@ const config = {
     TOKEN: { valueFrom: { secretKeyRef: { name: 'absent', key: 'token' } } },
   },
   env: ['+ENDPOINT', '+GOMAXPROCS', '+TEAM', '+REGION', '+TOKEN'],
-  namespaces: [{ matchLabels: { tier: 'legacy' }, dns: { enabled: false } }],
+  namespaces: [
+    { matchLabels: { tier: 'legacy' }, dns: { enabled: false } },
+    ...RECIPES.map((recipe, index) => ({ matchLabels: { recipe: String(index) }, ...recipe })),
+  ],
   pods: [{ images: ['*/legacy/*'], serviceLinks: true }],
 };
 
@@ -62,6 +72,37 @@ test("a pod prints a composed endpoint, GOMAXPROCS, a label's value and a Config
 test('a pod that lacks the limit, the label, the ConfigMap and the Secret starts without those variables', async () => {
   const seen = variables((await runPod(await namespace())).output);
   expect(['ENDPOINT', 'GOMAXPROCS', 'TEAM', 'REGION', 'TOKEN'].filter((name) => name in seen)).toEqual(['ENDPOINT']);
+});
+
+test("the manual's recipes give running pods these values", async () => {
+  const metadata = { name: 'till', labels: { 'tags.datadoghq.com/service': 'till' } };
+  const container = { resources: { requests: { cpu: '10m' }, limits: { cpu: '1500m', memory: '64Mi' } } };
+  const results = await Promise.all(
+    RECIPES.map(async (recipe, index) => {
+      const own = await namespace({ ...OPTED_IN, recipe: String(index) });
+      const { pod: ended, output } = await runPod(own, pod('env', { metadata, container }));
+      const defined = Object.keys(recipe.variables).map((name) => [name, variables(output)[name]]);
+      return { ...ended.metadata, seen: Object.fromEntries(defined) };
+    }),
+  );
+  const proxy = 'http://proxy.corp.example:3128';
+  const noProxy = `localhost,127.0.0.1,10.213.64.1,.svc,.${CLUSTER_DOMAIN}`;
+  expect(results.map(({ seen }) => seen)).toEqual([
+    { DD_AGENT_HOST: NODE.ip, DD_ENTITY_ID: results[0].uid, DD_SERVICE: 'till' },
+    {
+      OTEL_EXPORTER_OTLP_ENDPOINT: `http://${NODE.ip}:4317`,
+      OTEL_RESOURCE_ATTRIBUTES: `k8s.namespace.name=${results[1].namespace},k8s.pod.name=till`,
+    },
+    { GOMAXPROCS: '2', GOMEMLIMIT: String(64 * 2 ** 20) },
+    {
+      HTTP_PROXY: proxy,
+      HTTPS_PROXY: proxy,
+      NO_PROXY: noProxy,
+      http_proxy: proxy,
+      https_proxy: proxy,
+      no_proxy: noProxy,
+    },
+  ]);
 });
 
 test('each debug container prints POD_IP, and the containers that exist stay as they are', async () => {
