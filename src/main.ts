@@ -134,7 +134,7 @@ define(
     ...daemonFlags(),
     new Option('--node-name <name>', 'with consul://, the node whose pods are registered'),
     new Option('--cluster-name <name>', "marks the entries as this cluster's (default: the UID of kube-system)"),
-    new Option('--exclude-namespaces <names>', 'never register from these, nor from kube-system'),
+    new Option('--exclude-namespaces <names>', 'never register from these names or patterns, nor from kube-system'),
     new Option('--from-env', 'also register pods that have only hand-written SERVICE_* variables'),
     new Option('--once', 'reconcile once and exit'),
     new Option('--clear', "remove this cluster's entries and exit"),
@@ -143,6 +143,7 @@ define(
   [
     'podwire register consul-catalog://127.0.0.1:8500 --dry-run',
     'podwire register consul://127.0.0.1:8500 --node-name worker-1',
+    'podwire register consul-catalog://127.0.0.1:8500 --cluster-name prod --clear --dry-run',
   ],
 ).action(async (url: string, flags: RegisterFlags) => {
   process.exitCode = await (await import('./commands/register.ts')).run(url, flags);

@@ -3,7 +3,7 @@ import type { ClusterPod, Named } from '../cluster/objects.ts';
 import { type Prediction, predict, predictionOf } from '../cluster/prediction.ts';
 import type { Scope } from '../cluster/scope.ts';
 import { type View, type Views, viewsOf } from '../cluster/views.ts';
-import { describeItem, NDOTS, variableKey, type Wiring, wiringOf, without } from '../cluster/wiring.ts';
+import { addedTo, describeItem, NDOTS, variableKey, type Wiring, without } from '../cluster/wiring.ts';
 import { asWritten } from '../cluster/written.ts';
 import { type Decision, explain } from '../mutation/decisions.ts';
 import { mutate } from '../mutation/mutate.ts';
@@ -120,13 +120,13 @@ export async function comparePod(
   const written = asWritten(pod, template);
   const views = await viewsOf(scope, namespace, written);
   const { webhook, cautious, evidence, unread, usesSecrets } = views;
-  const wired = without(wiringOf(pod), wiringOf(written));
-  const expected = predictAfterOtherWebhooks(webhook, pod, written, wired);
+  const wired = addedTo(written, pod);
+  const expected = predictAfterOtherWebhooks(webhook, pod, wired.size > 0 ? written : pod, wired);
 
   // A second pass changes nothing in a pod that is up to date, so what it would change is what the pod lacks.
-  const lacking = mutate({ ...cautious, pod, origin: 'running' }).decisions.filter(
-    ({ changed, code }) => changed || code === 'facts-missing',
-  );
+  const secondPass =
+    wired.size + unread.length === 0 ? expected.mutation : mutate({ ...cautious, pod, origin: 'running' });
+  const lacking = secondPass.decisions.filter(({ changed, code }) => changed || code === 'facts-missing');
   // What could not be read may be the reason for the pod's ndots.
   const isSure = (key: string): boolean => key !== NDOTS || unread.length === 0;
   const outdated = new Map(

@@ -84,7 +84,7 @@ function risksOf(
 /** The risks to a new pod: what only a Secret shows, and what the webhook would act on if it could look it up. */
 export function risksOfNewPod(subject: Pick<Subject, 'pod' | 'origin'>, views: Views, expected: Prediction): Risk[] {
   const informed = { ...views.evidence, ...subject };
-  const fromSecrets = views.usesSecrets ? findRisks(informed) : [];
+  const fromSecrets = findRisks(informed);
   if (views.webhook.surroundings) return fromSecrets;
 
   const safe = predict(informed);

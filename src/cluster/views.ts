@@ -59,7 +59,7 @@ export async function viewsOf(scope: Scope, { metadata }: Named, pod: Pod): Prom
   const surroundings = {
     ...known,
     configMaps: readable(configMaps),
-    secrets: readable(secrets),
+    secrets: secrets.size > 0 ? readable(secrets) : undefined,
     services: readable(services),
   };
   return {

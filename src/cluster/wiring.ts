@@ -48,6 +48,23 @@ export function wiringOf(pod: Pod): Wiring {
 export const without = (wiring: Wiring, other: Wiring): Wiring =>
   new Map([...wiring].filter(([key]) => !other.has(key)));
 
+/** What `later` has beyond `earlier`. */
+export function addedTo(earlier: Pod, later: Pod): Wiring {
+  const known = new Map(
+    containersOf(earlier).map(({ container }) => [container.name, new Set(container.env?.map(({ name }) => name))]),
+  );
+  // Most variables are the author's, so they are dropped before any item is built.
+  const withNewVariables = containersOf(later).map(({ container: { name, env } }) => ({
+    name,
+    env: env?.filter((variable) => !known.get(name)?.has(variable.name)),
+  }));
+  const { dnsConfig, enableServiceLinks } = later.spec;
+  return without(
+    wiringOf({ spec: { containers: withNewVariables, dnsConfig, enableServiceLinks } }),
+    wiringOf({ spec: { ...earlier.spec, containers: [], initContainers: [] } }),
+  );
+}
+
 export function describeItem({ type, name, value }: WiringItem): string {
   if (type === 'links-off') return `${name}: false`;
   if (type === 'search') return `search ${name}`;

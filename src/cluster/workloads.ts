@@ -22,8 +22,8 @@ export interface Controller extends WorkloadRef {
   retired: boolean;
   /** A label that only the pods of its current template have, where it may have pods of older ones. */
   revision: [label: string, value: string | undefined] | undefined;
-  /** As JSON, which takes a fraction of the memory. Not kept once it is retired. */
-  template: string | undefined;
+  /** As JSON outside the heap, which takes a fraction of the memory. Not kept once it is retired. */
+  template: Buffer | undefined;
 }
 
 interface ControllerObject extends Named {
@@ -87,7 +87,7 @@ function summarize(apiVersion: string, kind: string, object: ControllerObject, k
     rolls: type !== 'OnDelete' && !rollingUpdate?.partition,
     retired,
     revision: revisionOf(kind, object),
-    template: found && JSON.stringify({ ...found, outer }),
+    template: found && Buffer.from(JSON.stringify({ ...found, outer })),
   };
 }
 
@@ -100,7 +100,7 @@ const withoutCopy = (annotations: Metadata['annotations']): Metadata['annotation
 });
 
 export const templateOf = (controller: Controller | undefined): FoundPod | undefined =>
-  controller?.template === undefined ? undefined : (JSON.parse(controller.template) as FoundPod);
+  controller?.template === undefined ? undefined : (JSON.parse(controller.template.toString()) as FoundPod);
 
 export interface Controllers {
   get(workload: WorkloadRef): Controller | undefined;

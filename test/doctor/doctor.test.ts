@@ -287,3 +287,14 @@ test('with -n it points to explain for a wired pod that is failing, and for no o
     /^warning: 1 wired pod .*podwire explain -n shop pod\/web-0$/,
   );
 });
+
+test('entries that another mode of the registrar left are a warning', async () => {
+  const cluster = await installedCluster();
+  const { metadata, spec, status } = cluster.api.get('/api/v1/namespaces/platform/pods/wire-1');
+  const labels = { ...metadata.labels, 'app.kubernetes.io/component': 'register' };
+  cluster.api.put('/api/v1/pods', { metadata: { ...metadata, name: 'register-0', labels }, spec, status });
+  const { intercept } = cluster.api;
+  cluster.api.intercept = (request) =>
+    request.path.includes('/register-0:') ? 'podwire_register_leftover_entries 4\n' : intercept(request);
+  expect((await diagnose(cluster)).registrar).toMatch(/^warning: another mode left 4 .*--clear.*register-0/);
+});

@@ -2,14 +2,13 @@
 import { counted, someOf } from '../../base/text.ts';
 import { failuresOf } from '../../cluster/failures.ts';
 import { type ClusterPod, readPods } from '../../cluster/objects.ts';
-import { LINKS_OFF, wiringOf, without } from '../../cluster/wiring.ts';
+import { addedTo } from '../../cluster/wiring.ts';
 import { asWritten } from '../../cluster/written.ts';
 import { optOut } from '../../pod/opt-in.ts';
 import { type DoctorCheck, ok, skipped, warned } from '../check.ts';
 
 function looksWired(pod: ClusterPod): boolean {
-  const wiring = wiringOf(pod);
-  return !optOut(pod.metadata) && (wiring.has(LINKS_OFF) || without(wiring, wiringOf(asWritten(pod))).size > 0);
+  return !optOut(pod.metadata) && (pod.spec.enableServiceLinks === false || addedTo(asWritten(pod), pod).size > 0);
 }
 
 export const pods: DoctorCheck = async (context) => {
