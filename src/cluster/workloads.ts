@@ -12,6 +12,13 @@ export interface WorkloadRef {
   name: string;
 }
 
+/** As JSON outside the heap, a template takes a fraction of the memory. */
+interface StoredTemplate {
+  path: FoundPod['path'];
+  metadata: string;
+  spec: Buffer;
+}
+
 export interface Controller extends WorkloadRef {
   owner: WorkloadRef | undefined;
   labels: Metadata['labels'];
@@ -22,8 +29,8 @@ export interface Controller extends WorkloadRef {
   retired: boolean;
   /** A label that only the pods of its current template have, where it may have pods of older ones. */
   revision: [label: string, value: string | undefined] | undefined;
-  /** As JSON outside the heap, which takes a fraction of the memory. Not kept once it is retired. */
-  template: Buffer | undefined;
+  /** Not kept once it is retired. */
+  template: StoredTemplate | undefined;
 }
 
 interface ControllerObject extends Named {
@@ -37,6 +44,7 @@ interface ControllerObject extends Named {
   status?: { replicas?: number; updateRevision?: string; conditions?: Condition[] };
 }
 
+/** An owner comes before what it owns. */
 export const CONTROLLER_KINDS = [
   { kind: 'Deployment', apiVersion: 'apps/v1', shortName: 'deploy' },
   { kind: 'StatefulSet', apiVersion: 'apps/v1', shortName: 'sts' },
@@ -76,7 +84,6 @@ function summarize(apiVersion: string, kind: string, object: ControllerObject, k
   // A ReplicationController may have no template.
   const hasTemplate = (spec?.template ?? spec?.jobTemplate) !== undefined && (keepRetired || !retired);
   const found = hasTemplate ? findPod({ apiVersion, kind, metadata, spec }) : undefined;
-  const outer = found?.outer.map(({ labels, annotations }) => ({ labels, annotations: withoutCopy(annotations) }));
   return {
     namespace: metadata.namespace ?? '',
     kind,
@@ -87,20 +94,32 @@ function summarize(apiVersion: string, kind: string, object: ControllerObject, k
     rolls: type !== 'OnDelete' && !rollingUpdate?.partition,
     retired,
     revision: revisionOf(kind, object),
-    template: found && Buffer.from(JSON.stringify({ ...found, outer })),
+    template: found && store(found),
   };
 }
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** kubectl keeps a copy of the whole object in an annotation. */
-const withoutCopy = (annotations: Metadata['annotations']): Metadata['annotations'] => ({
-  ...annotations,
-  [LAST_APPLIED]: undefined,
-});
+function store({ pod, path, outer }: FoundPod): StoredTemplate {
+  // kubectl keeps a copy of the whole object in an annotation.
+  const slim = outer.map(({ labels, annotations }) => ({
+    labels,
+    annotations: { ...annotations, [LAST_APPLIED]: undefined },
+  }));
+  return { path, metadata: JSON.stringify([pod.metadata, ...slim]), spec: Buffer.from(JSON.stringify(pod.spec)) };
+}
 
-export const templateOf = (controller: Controller | undefined): FoundPod | undefined =>
-  controller?.template === undefined ? undefined : (JSON.parse(controller.template.toString()) as FoundPod);
+export function templateOf(controller: Controller | undefined): FoundPod | undefined {
+  if (!controller?.template) return undefined;
+  const { path, ...stored } = controller.template;
+  const [metadata, ...outer] = JSON.parse(stored.metadata) as Metadata[];
+  return { pod: { metadata, spec: JSON.parse(stored.spec.toString()) as Pod['spec'] }, path, outer };
+}
+
+/** A ReplicaSet or a Job mostly has its owner's spec, which is then kept once. */
+function shareSpec({ template }: Controller, owner: Controller | undefined): void {
+  if (template && owner?.template?.spec.equals(template.spec)) template.spec = owner.template.spec;
+}
 
 export interface Controllers {
   get(workload: WorkloadRef): Controller | undefined;
@@ -128,6 +147,7 @@ export async function readControllers(
 ): Promise<Controllers> {
   const all = new Map<string, Controller>();
   const forbidden: string[] = [];
+  const get = (workload: WorkloadRef | undefined): Controller | undefined => workload && all.get(workloadKey(workload));
   async function read(apiVersion: string, kind: string): Promise<true> {
     const from = collection(
       `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}`,
@@ -137,6 +157,7 @@ export async function readControllers(
     for await (const { items } of client.pages<ControllerObject>(from, { query: { limit: 100 } })) {
       for (const item of items) {
         const controller = summarize(apiVersion, kind, item, keepRetired);
+        shareSpec(controller, get(controller.owner));
         all.set(workloadKey(controller), controller);
       }
       onPage?.(all.size);
@@ -147,7 +168,6 @@ export async function readControllers(
     if (!(await unless([403], read(apiVersion, kind)))) forbidden.push(kind);
   }
 
-  const get = (workload: WorkloadRef | undefined): Controller | undefined => workload && all.get(workloadKey(workload));
   const parentOf = (workload: WorkloadRef): WorkloadRef | undefined =>
     ['ReplicaSet', 'Job'].includes(workload.kind) ? get(workload)?.owner : undefined;
   return {
