@@ -173,8 +173,6 @@ export async function waitForRollout() {
   });
 }
 
-export const settled = waitForRollout;
-
 /** Installs the release `podwire` in the namespace `podwire`, with the image under test, and waits until it answers. */
 export async function install(values = {}) {
   await upgrade(values);

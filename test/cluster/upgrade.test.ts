@@ -13,9 +13,9 @@ import {
   kubectl,
   namespace,
   output,
-  settled,
   uninstall,
   until,
+  waitForRollout,
   webhookPods,
 } from './lab.ts';
 import { CONSUL, consul, emptyConsul, expectInstances, NGINX, paperPod, pathOf, registrarPods } from './registering.ts';
@@ -59,7 +59,7 @@ test.for([
 });
 
 async function rolledOut() {
-  await settled();
+  await waitForRollout();
   await kubectl('rollout', 'status', 'deployment/podwire-register', '-n', 'podwire', '--timeout', '120s');
   await until('one registrar', async () => (await registrarPods()).length === 1);
 }
