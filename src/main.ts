@@ -6,6 +6,7 @@ import { InputError } from './base/errors.ts';
 import { flagVariable } from './base/flag-variable.ts';
 import { printable } from './base/text.ts';
 import type { AuditFlags } from './commands/audit.ts';
+import type { DnsReportFlags, DnsSetupFlags } from './commands/dns.ts';
 import type { DoctorFlags } from './commands/doctor.ts';
 import type { ExplainFlags } from './commands/explain.ts';
 import type { PreviewFlags } from './commands/preview.ts';
@@ -78,8 +79,8 @@ const program = new Command('podwire')
   .exitOverride()
   .hook('preAction', (_program, command) => readSwitchVariables(command));
 
-function define(usage: string, description: string, options: Option[], examples: string[]): Command {
-  const command = program.command(usage).description(description);
+function define(usage: string, description: string, options: Option[], examples: string[], parent = program): Command {
+  const command = parent.command(usage).description(description);
   for (const option of options) command.addOption(option);
   return command.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`);
 }
@@ -165,6 +166,9 @@ define(
     ...scopeFlags(),
     new Option('-l, --selector <selector>', 'only the workloads with these labels, on themselves or their pods'),
     new Option('--assume-enabled', 'include the namespaces that are not opted in yet'),
+    new Option('--dns-log <file>', "also judge the names in CoreDNS's query log; may be repeated").argParser(
+      (file, files: string[] | undefined) => [...(files ?? []), file],
+    ),
     new Option('--risks', 'show only what is at risk, and exit with 1 only for that'),
     ...evidenceFlags(),
     ...reportFlags(),
@@ -185,6 +189,33 @@ define(
   ['podwire explain -n shop deployment/web', 'podwire explain pod/db-0 --secrets'],
 ).action(async (target: string, flags: ExplainFlags) => {
   process.exitCode = await (await import('./commands/explain.ts')).run(target, flags);
+});
+
+const dns = program.command('dns').description("Measure what pods look up, and set up CoreDNS's svc zone.");
+
+define(
+  'report [files...]',
+  "Read CoreDNS's query log, from its pods, files or - for standard input: what look-ups cost, and which ndots is safe.",
+  [
+    ...scopeFlags(),
+    new Option('--since <duration>', 'only the queries of this last while, such as 30m'),
+    new Option('--config <file>', "a configuration to use in place of the cluster's"),
+    ...reportFlags(),
+  ],
+  ['podwire dns report -A --since 1h', 'podwire dns report -n shop coredns-1.log coredns-2.log.gz'],
+  dns,
+).action(async (files: string[], flags: DnsReportFlags) => {
+  process.exitCode = await (await import('./commands/dns.ts')).report(files, flags);
+});
+
+define(
+  'setup',
+  'Print the CoreDNS configuration for the svc zone and the query log, and where it goes. Changes nothing.',
+  [configFlag(), ...clusterFlags()],
+  ['podwire dns setup'],
+  dns,
+).action(async (flags: DnsSetupFlags) => {
+  process.exitCode = await (await import('./commands/dns.ts')).setup(flags);
 });
 
 try {

@@ -5,6 +5,7 @@ import type { Scope } from '../cluster/scope.ts';
 import { type View, type Views, viewsOf } from '../cluster/views.ts';
 import { addedTo, describeItem, NDOTS, variableKey, type Wiring, without } from '../cluster/wiring.ts';
 import { asWritten } from '../cluster/written.ts';
+import { svcZoneWouldHelp } from '../dns/svc-zone.ts';
 import { type Decision, explain } from '../mutation/decisions.ts';
 import { mutate } from '../mutation/mutate.ts';
 import { mutateWorkload } from '../mutation/workload.ts';
@@ -24,6 +25,7 @@ export interface Assessment extends Pick<Views, 'unread' | 'usesSecrets'> {
   expected: Prediction;
   warnings: Warning[];
   risks: Risk[];
+  svcZoneWouldHelp: boolean;
 }
 
 export interface Comparison extends Assessment {
@@ -59,7 +61,14 @@ export async function assessTemplate(scope: Scope, namespace: Named, found: Foun
   const { mutation } = mutateWorkload(found, { ...views.webhook, bindServed: isBindServed(scope, namespace, pod) });
   const expected = predictionOf(pod, mutation);
   const risks = risksOfNewPod({ pod, origin: 'template' }, views, expected);
-  return { expected, warnings: mutation.warnings, risks, unread: views.unread, usesSecrets: views.usesSecrets };
+  return {
+    expected,
+    warnings: mutation.warnings,
+    risks,
+    unread: views.unread,
+    usesSecrets: views.usesSecrets,
+    svcZoneWouldHelp: svcZoneWouldHelp({ ...views.webhook, pod, origin: 'template' }, mutation),
+  };
 }
 
 function mapContainers(pod: Pod, change: (containers: Container[]) => Container[]): Pod {
@@ -148,6 +157,7 @@ export async function comparePod(
     risks: risksOfNewPod({ pod: written, origin: 'running' }, views, expected),
     unread,
     usesSecrets,
+    svcZoneWouldHelp: svcZoneWouldHelp({ ...webhook, pod: written, origin: 'running' }, expected.mutation),
     wired,
     lacking,
     outdated,

@@ -21,11 +21,13 @@ import { containersOf } from '../pod/containers.ts';
 import { INJECT, isSelectedByDefault, optOut } from '../pod/opt-in.ts';
 import type { Pod } from '../pod/schema.ts';
 import { assessTemplate, comparePod } from './assess.ts';
+import { readDnsLog } from './dns-log.ts';
 import { createFindings, type Findings, type PodGroup } from './findings.ts';
 import { type Report, toReport } from './report.ts';
 
 export interface AuditOptions extends ScopeOptions {
   assumeEnabled: boolean;
+  dnsLogs?: string[] | undefined;
   selector: Selector | undefined;
   kubectl: Kubectl;
   onProgress: (count: number, noun: string) => void;
@@ -145,5 +147,10 @@ export async function audit(client: KubeClient, options: AuditOptions): Promise<
   const run = { scope, options, controllers, findings: createFindings() };
   const read = await comparePods(client, run);
   await assessTemplates(run);
+  if (options.dnsLogs) {
+    const log = await readDnsLog(options.dnsLogs, { client, scope, controllers, kubectl: options.kubectl }, options);
+    run.findings.addDnsLog(log);
+    scope.notes.push(...log.notes);
+  }
   return toReport(run.findings.all(), read, run);
 }

@@ -2,6 +2,7 @@
 import { type WorkloadRef, workloadKey } from '../cluster/workloads.ts';
 import { isGuard } from '../mutation/decisions.ts';
 import { type Assessment, type Comparison, describeChange, describeDecision, describeWarning } from './assess.ts';
+import type { DnsLogEvidence } from './dns-log.ts';
 import type { Risk } from './risks.ts';
 
 /** Why the pods are as they are: created without podwire or its present settings, under `mode: observe`, or not opted in. */
@@ -23,6 +24,7 @@ export interface Finding extends WorkloadRef {
   unread: Lines;
   risks: readonly Risk[];
   usesSecrets: boolean;
+  svcZoneWouldHelp: boolean;
 }
 
 /** What running pods that are alike have in common. */
@@ -37,6 +39,14 @@ const MAX_LINES = 20;
 
 const NOTHING: readonly never[] = [];
 
+function addRisks(finding: Finding, risks: readonly Risk[]): void {
+  if (risks.length === 0) return;
+  finding.risks = [...new Map([...finding.risks, ...risks].map((risk) => [risk.where + risk.message, risk])).values()];
+}
+
+const stateOf = ({ expected }: Assessment, isSelected: boolean): State =>
+  !isSelected ? 'not-opted-in' : expected.mutation.withheld.length > 0 ? 'observed' : 'unwired';
+
 export function createFindings() {
   const findings = new Map<string, Finding>();
   const lists = new Map<string, Lines>();
@@ -47,13 +57,6 @@ export function createFindings() {
     const key = list.join('\n');
     if (!lists.has(key)) lists.set(key, list);
     return lists.get(key) ?? list;
-  }
-
-  function addRisks(finding: Finding, risks: readonly Risk[]): void {
-    if (risks.length === 0) return;
-    finding.risks = [
-      ...new Map([...finding.risks, ...risks].map((risk) => [risk.where + risk.message, risk])).values(),
-    ];
   }
 
   function findingFor({ namespace, kind, name }: WorkloadRef, state: State): Finding {
@@ -76,21 +79,23 @@ export function createFindings() {
       ...lines,
       risks: NOTHING,
       usesSecrets: false,
+      svcZoneWouldHelp: false,
     };
     findings.set(key, finding);
     return finding;
   }
 
-  function addAssessment(finding: Finding, { expected, warnings, risks, unread, usesSecrets }: Assessment): void {
+  function addAssessment(
+    finding: Finding,
+    { expected, warnings, risks, unread, usesSecrets, svcZoneWouldHelp }: Assessment,
+  ): void {
     finding.heldBack = union(finding.heldBack, expected.mutation.decisions.filter(isGuard).map(describeDecision));
     finding.warnings = union(finding.warnings, warnings.map(describeWarning));
     finding.unread = union(finding.unread, unread);
     finding.usesSecrets ||= usesSecrets;
+    finding.svcZoneWouldHelp ||= svcZoneWouldHelp;
     addRisks(finding, risks);
   }
-
-  const stateOf = ({ expected }: Assessment, isSelected: boolean): State =>
-    !isSelected ? 'not-opted-in' : expected.mutation.withheld.length > 0 ? 'observed' : 'unwired';
 
   return {
     all: (): Finding[] => [...findings].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, finding]) => finding),
@@ -109,6 +114,13 @@ export function createFindings() {
         isAffected,
         differs: isAffected || runningRisks.length > 0 || (!isSelected && warnings.length > 0),
       };
+    },
+
+    addDnsLog({ risks, helpedBySvcZone }: DnsLogEvidence): void {
+      for (const [key, finding] of findings) {
+        addRisks(finding, risks.get(key) ?? []);
+        finding.svcZoneWouldHelp ||= helpedBySvcZone.has(key);
+      }
     },
 
     addTemplate(workload: WorkloadRef, assessment: Assessment, isSelected: boolean): void {

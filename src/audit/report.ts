@@ -5,6 +5,7 @@ import { type Kubectl, relabel } from '../cluster/kubectl.ts';
 import type { Scope } from '../cluster/scope.ts';
 import { withOptInLabel } from '../cluster/selection.ts';
 import type { Controllers } from '../cluster/workloads.ts';
+import { noteOnSvcZone } from '../dns/svc-zone.ts';
 import type { Finding } from './findings.ts';
 import type { Risk } from './risks.ts';
 
@@ -14,7 +15,7 @@ export interface ReportedRisk extends Pick<Risk, 'code' | 'where' | 'message'> {
   fix: string;
 }
 
-export interface Workload extends Omit<Finding, 'risks' | 'affected' | 'usesSecrets'> {
+export interface Workload extends Omit<Finding, 'risks' | 'affected' | 'usesSecrets' | 'svcZoneWouldHelp'> {
   verdict: Verdict;
   risks: ReportedRisk[];
   restart: Restart;
@@ -49,7 +50,13 @@ export const withFixes = (risks: readonly Risk[], target: FixTarget, kubectl: Ku
   }));
 
 function toWorkload(finding: Finding, { controllers, options: { kubectl } }: ReportContext): Workload {
-  const { risks, affected: _affected, usesSecrets: _usesSecrets, ...reported } = finding;
+  const {
+    risks,
+    affected: _affected,
+    usesSecrets: _usesSecrets,
+    svcZoneWouldHelp: _svcZoneWouldHelp,
+    ...reported
+  } = finding;
   const target = { ...finding, controller: controllers.get(finding) };
   const isGuarded = finding.heldBack.length + finding.unread.length > 0;
   return {
@@ -138,6 +145,7 @@ export function toReport(findings: Finding[], read: number, context: ReportConte
       ...context.scope.notes,
       ...notesOnOptIn(findings, context),
       ...notesOnGaps(findings, context),
+      ...noteOnSvcZone(findings.filter(({ svcZoneWouldHelp }) => svcZoneWouldHelp).length),
       ...(isObserved ? ['Under mode: observe a restart changes nothing: set mode: apply first.'] : []),
       UNSEEN,
     ],

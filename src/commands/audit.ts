@@ -18,6 +18,7 @@ export interface AuditFlags extends DoctorFlags {
   assumeEnabled?: boolean;
   risks?: boolean;
   selector?: string;
+  dnsLog?: string[];
 }
 
 export const scopeOptions = ({ config, secrets = false }: AuditFlags): Omit<ScopeOptions, 'namespace'> => ({
@@ -58,6 +59,7 @@ export async function run(flags: AuditFlags): Promise<number> {
       ...options,
       namespace: flags.allNamespaces ? undefined : flags.namespace || client.namespace,
       assumeEnabled,
+      dnsLogs: flags.dnsLog,
       kubectl: kubectlFor(flags),
       onProgress: (count, noun) => showProgress(`Read ${counted(count, noun)}...`),
     });

@@ -14,6 +14,7 @@ import { lookups } from './checks/lookups.ts';
 import { labels, namespaces } from './checks/opt-in.ts';
 import { pods } from './checks/pods.ts';
 import { registrar } from './checks/registrar.ts';
+import { svcZone } from './checks/svc-zone.ts';
 
 const CHECKS: Record<string, DoctorCheck> = {
   cluster,
@@ -28,6 +29,7 @@ const CHECKS: Record<string, DoctorCheck> = {
   'node-facts': nodeFacts,
   'dry-run': dryRun,
   lookups,
+  'svc-zone': svcZone,
   registrar,
 };
 
