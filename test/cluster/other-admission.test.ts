@@ -28,16 +28,17 @@ const GROUP = 'admissionregistration.k8s.io';
 const POD_CREATES = [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods'], operations: ['CREATE'] }];
 const namespaceSelector = { matchLabels: { 'test/other-admission': 'true' } };
 
-/** The version of the group that serves MutatingAdmissionPolicy, if any does. */
-const mutatingPolicyVersion = await Promise.any(
-  ['v1', 'v1beta1'].map((version) =>
-    api.get(`/apis/${GROUP}/${version}/mutatingadmissionpolicies`).then(() => version),
-  ),
-).catch(() => undefined);
-const validatingPolicyVersion = await api.get(`/apis/${GROUP}/v1/validatingadmissionpolicies`).then(
-  () => 'v1',
-  () => undefined,
-);
+/** The version of the group that serves a resource. Older releases of Kubernetes have none, and skip its test. */
+async function versionServing(resource) {
+  for (const { version } of (await api.get(`/apis/${GROUP}`)).versions) {
+    const { resources } = await api.get(`/apis/${GROUP}/${version}`);
+    if (resources.some(({ name }) => name === resource)) return version;
+  }
+  return undefined;
+}
+
+const mutatingPolicyVersion = await versionServing('mutatingadmissionpolicies');
+const validatingPolicyVersion = await versionServing('validatingadmissionpolicies');
 
 const created = [];
 const servers = [];
