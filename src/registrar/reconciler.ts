@@ -36,6 +36,7 @@ export class Reconciler<I extends Instance = Instance> {
   readonly #healthRetries: Retries;
   /** The changes of health that are being written, by the same id as their retries. */
   readonly #healthWrites = new Set<string>();
+  /** Kept only for a registry that needs them between writes, since they take a third of the heap. */
   readonly #desired = new Map<string, I[]>();
   /** The sources to plan, most urgent first. `unblocked` ones were planned during a write that has now ended. */
   readonly #toPlan = { changed: new Set<string>(), unblocked: new Set<string>(), recheck: new Set<string>() };
@@ -178,7 +179,7 @@ export class Reconciler<I extends Instance = Instance> {
       const plan = planFor(uid, view, this.#state, registry);
       if (!plan) return 'undecided';
       if (this.#state.isWriting(uid)) this.#plannedDuringWrite.add(uid);
-      if (plan.desired.length > 0) this.#desired.set(uid, plan.desired);
+      if (plan.desired.length > 0 && (registry.heartbeat || registry.prune)) this.#desired.set(uid, plan.desired);
       else this.#desired.delete(uid);
       if (!plan.source) this.#reporter.forget(uid);
       else for (const problem of plan.problems) this.#reporter.problem(plan.source, problem);
