@@ -2,7 +2,7 @@ import type { NodeFact } from '../pod/node.ts';
 import type { Resolver } from '../pod/resolv-conf.ts';
 import type { EnvVar } from '../pod/schema.ts';
 import { type ResolverOption, readOption, tidyDomain } from '../pod/values.ts';
-import { chooseVariables, NONE, readChoice } from '../pod/variable-choice.ts';
+import { chooseVariables, NONE, readChoice, withoutSign } from '../pod/variable-choice.ts';
 import { DEFAULT_VARIABLES, factsIn, factVariable, NODE_FACTS, VARIABLES, type Variables } from '../pod/variables.ts';
 import type { Layer } from './schema.ts';
 import type { Definition } from './variable-schema.ts';
@@ -26,6 +26,8 @@ export interface Profile {
   /** Every variable that may be chosen. */
   variables: Variables;
   env: readonly string[];
+  /** For each variable that a layer has chosen or taken away, the last that did. */
+  envSources: ReadonlyMap<string, SettingSource>;
   skipContainers: readonly string[];
   serviceLinks: boolean;
   knownImages: boolean;
@@ -56,6 +58,7 @@ export function defaultProfile(resolver: Resolver): Profile {
     clusterDomain: resolver.clusterDomain ?? 'cluster.local',
     variables: VARIABLES,
     env: DEFAULT_VARIABLES,
+    envSources: new Map(),
     skipContainers: MESH_PROXIES,
     serviceLinks: false,
     knownImages: true,
@@ -122,13 +125,19 @@ function withDns(base: Profile['dns'], dns: NonNullable<Layer['dns']>, source: S
 export function withLayer(base: Profile, layer: Layer, source: SettingSource): Profile {
   const variables = withVariables(base.variables, layer);
   const choices = layer.env?.flatMap((item) => (item === NONE ? item : (readChoice(item, variables) ?? [])));
+  const env = choices && chooseVariables(choices, base.env);
+  const touched = env && [
+    ...env.filter((name) => choices.some((item) => withoutSign(item) === name)),
+    ...base.env.filter((name) => !env.includes(name)),
+  ];
   const dns = layer.dns ?? {};
   const ifGiven = (value: unknown): SettingSource | undefined => (value == null ? undefined : source);
   return merge(base, {
     mode: layer.mode,
     clusterDomain: layer.clusterDomain && tidyDomain(layer.clusterDomain),
     variables,
-    env: choices && chooseVariables(choices, base.env),
+    env,
+    envSources: touched && new Map([...base.envSources, ...touched.map((name) => [name, source] as const)]),
     skipContainers: layer.skipContainers?.map((name) => name.toLowerCase()),
     serviceLinks: layer.serviceLinks,
     knownImages: layer.knownImages,

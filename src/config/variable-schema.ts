@@ -63,8 +63,9 @@ const value = z.string(mustBe('text')).check(
   z.refine((given) => !given.includes('\0'), 'cannot hold a NUL character'),
 );
 
-export const definitionSchema = map({ value: z.optional(value), valueFrom: z.optional(valueFrom) }).check(
-  ...exactlyOneOf('value and valueFrom'),
-);
+export const definitionSchema = map(
+  { value: z.optional(value), valueFrom: z.optional(valueFrom) },
+  new Map(Object.keys(valueFrom.shape).map((key) => [key, 'belongs under valueFrom'])),
+).check(...exactlyOneOf('value and valueFrom'));
 
 export type Definition = z.infer<typeof definitionSchema>;

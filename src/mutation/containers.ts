@@ -1,10 +1,13 @@
 // Each container as it will run: with its ConfigMaps, and with the variables that podwire adds.
+
 import { MESH_PROXIES } from '../config/profile.ts';
+import { NODE_FACT_PREFIX } from '../pod/annotations.ts';
 import type { PodContainer } from '../pod/containers.ts';
 import { dataUses, keyUses, volumesOf } from '../pod/data-uses.ts';
+import { metadataValue } from '../pod/env.ts';
 import { findKnownImage } from '../pod/image.ts';
 import type { KnownImage } from '../pod/known-images.ts';
-import type { EnvVar } from '../pod/schema.ts';
+import type { EnvVar, Pod } from '../pod/schema.ts';
 import { ContainerData, newBudget } from './guards/container-data.ts';
 import { placeVariables } from './service-placement.ts';
 import type { Settings } from './settings.ts';
@@ -42,6 +45,13 @@ export function isTooLarge({ containers, env, variables }: Settings): boolean {
   return containers.length * env.reduce((sum, name) => sum + weight(name), 0) > MAX_DEFINITIONS;
 }
 
+/** A label or an annotation can hold a name too. Node facts cannot, and differ from one pass to the next. */
+function withMetadataValue(pod: Pod, variable: EnvVar): EnvVar {
+  const fieldPath = variable.valueFrom?.fieldRef?.fieldPath;
+  const value = fieldPath && !fieldPath.includes(NODE_FACT_PREFIX) && metadataValue(pod, fieldPath);
+  return value ? { name: variable.name, value } : variable;
+}
+
 export function viewContainers(subject: Subject, settings: Settings): ContainerView[] {
   const { pod, surroundings = {} } = subject;
   const hasData = surroundings.configMaps !== undefined || surroundings.secrets !== undefined;
@@ -63,13 +73,13 @@ export function viewContainers(subject: Subject, settings: Settings): ContainerV
       knownImage: settings.knownImages ? findKnownImage(container.image) : undefined,
       described: placed?.get(one),
       plan: NO_VARIABLES,
-      env: container.env ?? [],
+      env: container.env?.map((variable) => withMetadataValue(pod, variable)) ?? [],
     };
     if (view.skipped || !getsVariables) return view;
 
     view.plan = planVariables(pod, settings, view);
     for (const { variable, index } of view.plan.added.toReversed()) {
-      view.env = view.env.toSpliced(index, 0, variable);
+      view.env = view.env.toSpliced(index, 0, withMetadataValue(pod, variable));
       for (const use of keyUses(variable)) data.add(use, surroundings, budget);
     }
     return view;

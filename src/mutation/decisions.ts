@@ -1,7 +1,7 @@
 // A decision is data with a code. Logs, metrics and `preview --explain` only render it.
 
 import { clip } from '../base/text.ts';
-import type { SettingSource } from '../config/profile.ts';
+import type { Setting, SettingSource } from '../config/profile.ts';
 import { describeEvidence, type Evidence } from '../pod/evidence.ts';
 
 const REASONS = {
@@ -15,7 +15,7 @@ const REASONS = {
   'set-by-env-from': 'left out, since envFrom sets it',
   'own-name': 'left out, since the program takes it for its own name or address',
   'source-missing': 'left out, since the pod lacks the label, annotation or resource',
-  'reference-unmet': 'left out, since what it refers to cannot stand before it',
+  'reference-unmet': 'left out, since what it refers to is missing, or cannot stand before it',
   'config-map-unread': 'held back, since a ConfigMap could not be read',
   'namespace-unread': 'held back, since the Namespace could not be read',
   'facts-off': 'left out, since node facts are off',
@@ -65,6 +65,8 @@ export interface Decision {
   source?: SettingSource | undefined;
   /** Names and numbers that say what it is about; never a variable's value. */
   detail?: readonly string[] | undefined;
+  /** Where several layers made the setting, what each of them gave. */
+  choices?: readonly Setting<string>[] | undefined;
   /** Where a guard found its reason. */
   evidence?: Evidence | undefined;
   /** Where a short name needs a higher `ndots` than the pod was to get. */
@@ -88,9 +90,17 @@ const GUARDS = new Set<DecisionCode>([
 /** Whether podwire holds back something that the settings ask for. */
 export const isGuard = ({ code }: Pick<Decision, 'code'>): boolean => GUARDS.has(code);
 
+function describeChoices(choices: readonly Setting<string>[]): string {
+  const sources = new Set(choices.map(({ source }) => source));
+  const from = (place: SettingSource): string[] =>
+    choices.filter(({ source }) => source === place).map(({ value }) => value);
+  return [...sources].map((place) => `from ${SOURCES[place]}: ${clip(from(place).join(', '), 200)}`).join('; ');
+}
+
 /** One printable line: what was decided, why, and where the setting came from. */
-export function explain({ code, detail = [], source, evidence }: Decision): string {
+export function explain({ code, detail = [], source, evidence, choices }: Decision): string {
   const what = detail.length > 0 ? `: ${clip(detail.join(', '), 300)}` : '';
+  if (choices) return `${REASONS[code]}${what} (${describeChoices(choices)})`;
   const place =
     evidence && (isGuard({ code }) || code === 'set-by-env-from')
       ? describeEvidence(evidence)

@@ -68,8 +68,17 @@ function applyRules(rules: Rules, subject: Subject, settings: Settings): Mutatio
   for (const [rule, apply] of rules) {
     let ofRule: Warning[] = [];
     for (const result of apply(subject, settings, containers)) {
-      const { code, source, detail, evidence, neededNdots } = result;
-      decisions.push({ rule, code, changed: result.edits !== undefined, source, detail, evidence, neededNdots });
+      const { code, source, detail, choices, evidence, neededNdots } = result;
+      decisions.push({
+        rule,
+        code,
+        changed: result.edits !== undefined,
+        source,
+        detail,
+        choices,
+        evidence,
+        neededNdots,
+      });
       result.edits?.forEach((edit) => edits.push(edit));
       if (result.warnings?.length) ofRule = ofRule.concat(result.warnings);
     }

@@ -2,9 +2,8 @@ import { allProfiles } from '../config/config.ts';
 import { ANNOTATIONS } from '../pod/annotations.ts';
 import { containersOf, type PodContainer } from '../pod/containers.ts';
 import { type DataUse, dataUses, keyUses, type Volumes, volumesOf } from '../pod/data-uses.ts';
-import { referencesIn } from '../pod/env.ts';
 import type { Container } from '../pod/schema.ts';
-import { VARIABLES } from '../pod/variables.ts';
+import { VARIABLES, withReferences } from '../pod/variables.ts';
 import { guardedContainers } from './containers.ts';
 import { whyLeftAlone } from './left-alone.ts';
 import { resolveSettings, type Settings } from './settings.ts';
@@ -18,9 +17,7 @@ export interface References {
 
 /** Those of the chosen variables, and of the variables that these refer to. */
 function definedUses({ env, variables }: Settings): DataUse[] {
-  const names = new Set(env);
-  for (const name of names) for (const next of referencesIn(variables.get(name)?.definition.value)) names.add(next);
-  return [...names].flatMap((name) => keyUses({ name, ...variables.get(name)?.definition }));
+  return [...withReferences(env, variables)].flatMap((name) => keyUses({ name, ...variables.get(name)?.definition }));
 }
 
 /** Most pods refer to nothing, which shows without their settings. */

@@ -1,9 +1,12 @@
 // What only a Secret shows. The webhook reads none, so it cannot hold these changes back: an annotation must.
+
 import { ANNOTATIONS } from '../pod/annotations.ts';
 import { describeEvidence } from '../pod/evidence.ts';
 import { readList } from '../pod/values.ts';
+import { withReferences } from '../pod/variables.ts';
 import type { Decision } from './decisions.ts';
 import { decide, mutate } from './mutate.ts';
+import { resolveSettings } from './settings.ts';
 import type { Subject } from './types.ts';
 
 export interface Risk {
@@ -16,10 +19,12 @@ export interface Risk {
   annotation: { key: string; value: string };
 }
 
-/** The pod's `podwire.io/env`, less these variables. */
-function withoutVariables({ pod }: Subject, names: readonly string[]): string {
-  const own = readList(pod.metadata?.annotations?.[ANNOTATIONS.env] ?? '');
-  return [...new Set([...own, ...names.map((name) => `-${name}`)])].join(', ');
+/** The pod's `podwire.io/env`, less these variables and those that would bring them back by a reference. */
+function withoutVariables(subject: Subject, names: readonly string[]): string {
+  const { env, variables } = resolveSettings(subject);
+  const dropped = env.filter((chosen) => names.some((name) => withReferences([chosen], variables).has(name)));
+  const own = readList(subject.pod.metadata?.annotations?.[ANNOTATIONS.env] ?? '');
+  return [...new Set([...own, ...dropped.map((name) => `-${name}`)])].join(', ');
 }
 
 function toRisk({ rule, code, detail = [], neededNdots }: Decision, env: string): Omit<Risk, 'where'> | undefined {

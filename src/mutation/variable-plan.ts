@@ -21,18 +21,22 @@ interface Added {
 export interface VariablePlan {
   /** In the order that they will have. */
   added: readonly Added[];
-  leftOut: readonly (HeldBack & { name: string })[];
+  leftOut: ReadonlyMap<string, HeldBack>;
 }
 
-export const NO_VARIABLES: VariablePlan = { added: [], leftOut: [] };
+export const NO_VARIABLES: VariablePlan = { added: [], leftOut: new Map() };
 
-/** `present` is what the container has without podwire: usable from `index` on. */
-type Placement =
+/**
+ * `present` is what the container has without podwire: usable from `index` on. `cause` is the variable at the end of the
+ * chain of references that fixes the index, or that is missing.
+ */
+type Placement = { cause: string } & (
   | { is: 'present'; index: number; leftOut?: HeldBack }
-  | { is: 'left-out'; leftOut: HeldBack }
-  | ({ is: 'added'; needs: string[] } & Added);
+  | { is: 'left-out'; leftOut: HeldBack; unmet?: Unmet }
+  | ({ is: 'added'; needs: string[] } & Added)
+);
 
-const leftOut = (why: HeldBack): Placement => ({ is: 'left-out', leftOut: why });
+type Unmet = 'reference-missing' | 'reference-order';
 
 function definitionOf(name: string, settings: Settings, { described }: ContainerView): EnvVar | undefined {
   if (settings.service.variables.has(name)) {
@@ -61,38 +65,36 @@ function placer(pod: Pod, settings: Settings, view: ContainerView): (name: strin
 
   function decide(name: string): Placement {
     const own = container.env?.findLastIndex((variable) => variable.name === name) ?? -1;
-    if (own >= 0) return { is: 'present', index: own + 1 };
+    if (own >= 0) return { is: 'present', cause: name, index: own + 1 };
     const evidence = data.fromEnvFrom(name)?.evidence;
-    if (evidence) return { is: 'present', index: 0, leftOut: { code: 'set-by-env-from', evidence } };
+    if (evidence) return { is: 'present', cause: name, index: 0, leftOut: { code: 'set-by-env-from', evidence } };
 
     const variable = definitionOf(name, settings, view);
     // The guard on links keeps those that a value refers to.
-    if (!variable) return serviceOfLink(name) ? { is: 'present', index: 0 } : leftOut({ code: 'source-missing' });
-    const guarded = guard(variable);
-    return guarded ? leftOut(guarded) : order(variable);
+    if (!variable && serviceOfLink(name)) return { is: 'present', cause: name, index: 0 };
+    const leftOut = variable && guard(variable);
+    if (variable && !leftOut) return order(variable);
+    return { is: 'left-out', cause: name, leftOut: leftOut ?? { code: 'source-missing' } };
   }
 
   function order(variable: EnvVar): Placement {
     const { name } = variable;
+    const unmet = (why: Unmet, cause: string): Placement => ({
+      is: 'left-out',
+      cause,
+      unmet: why,
+      leftOut: { code: 'reference-unmet', warnings: [warning(why, name, container.name, cause)] },
+    });
+
     const needs = referencesIn(variable.value);
-    let index = 0;
-    for (const needed of needs) {
-      const placement = place(needed);
-      if (placement.is === 'left-out') {
-        return leftOut({
-          code: 'reference-unmet',
-          warnings: [warning('reference-missing', name, container.name, needed)],
-        });
-      }
-      index = Math.max(index, placement.index);
-      if (index > 0 && index > ((referredToAt ??= firstReferences(container.env)).get(name) ?? Infinity)) {
-        return leftOut({
-          code: 'reference-unmet',
-          warnings: [warning('reference-order', name, container.name, needed)],
-        });
-      }
+    let latest = { index: 0, cause: name };
+    for (const placement of needs.map(place)) {
+      if (placement.is === 'left-out') return unmet(placement.unmet ?? 'reference-missing', placement.cause);
+      if (placement.index > latest.index) latest = placement;
     }
-    return { is: 'added', variable, index, needs };
+    const { index, cause } = latest;
+    const isTooLate = index > 0 && index > ((referredToAt ??= firstReferences(container.env)).get(name) ?? Infinity);
+    return isTooLate ? unmet('reference-order', cause) : { is: 'added', cause, variable, index, needs };
   }
 
   function place(name: string): Placement {
@@ -106,29 +108,28 @@ function placer(pod: Pod, settings: Settings, view: ContainerView): (name: strin
 export function planVariables(pod: Pod, settings: Settings, view: ContainerView): VariablePlan {
   const place = placer(pod, settings, view);
   const added = new Map<string, Added>();
-  function add(name: string): void {
+  const leftOut = new Map<string, HeldBack>();
+
+  /** Takes a variable with all that it refers to. */
+  function take(name: string): void {
     const placement = place(name);
-    if (placement.is !== 'added' || added.has(name)) return;
-    placement.needs.forEach(add);
-    added.set(name, placement);
+    if (placement.is !== 'added') {
+      if (placement.leftOut) leftOut.set(name, placement.leftOut);
+    } else if (!added.has(name)) {
+      placement.needs.forEach(take);
+      added.set(name, placement);
+    }
   }
 
-  const notAdded: VariablePlan['leftOut'][number][] = [];
   const unread = view.data.unreadEnvFrom;
   for (const name of settings.env) {
     // The rule service-description gives those that annotations describe.
     if (settings.service.variables.has(name) || !definitionOf(name, settings, view)) continue;
-    const placement = place(name);
     // Any of them might hide one from `envFrom`. The pod gets those that it may need to start.
     const mayHide = unread && !DEFAULT_VARIABLES.includes(name) && !settings.askedVariables.includes(name);
-    if (placement.is !== 'added') {
-      if (placement.leftOut) notAdded.push({ name, ...placement.leftOut });
-    } else if (mayHide) {
-      notAdded.push({ name, ...configMapUnread(unread) });
-    } else add(name);
+    if (mayHide && place(name).is === 'added') leftOut.set(name, configMapUnread(unread));
+    else take(name);
   }
-  return {
-    added: [...added.values()].sort((a, b) => a.index - b.index),
-    leftOut: notAdded.filter(({ name }) => !added.has(name)),
-  };
+  for (const name of added.keys()) leftOut.delete(name);
+  return { added: [...added.values()].sort((a, b) => a.index - b.index), leftOut };
 }

@@ -1,5 +1,5 @@
 // How the kubelet reads a container's variables.
-import type { EnvVar, Maybe } from './schema.ts';
+import type { EnvVar, Maybe, Pod } from './schema.ts';
 
 /** The kubelet expands `$(NAME)` in a value, and reads `$$` as `$`. */
 export const escapeDollars = (text: string): string => text.replaceAll('$', () => '$$');
@@ -20,4 +20,13 @@ export function firstReferences(env: Maybe<readonly EnvVar[]>): Map<string, numb
     for (const name of referencesIn(value)) if (!first.has(name)) first.set(name, index);
   });
   return first;
+}
+
+/** The label or annotation that a `fieldRef` names: null if the pod lacks it, and undefined for any other field. */
+export function metadataValue({ metadata }: Pod, fieldPath: string): string | null | undefined {
+  const [, field, key = ''] =
+    (fieldPath.endsWith(']') && /^metadata\.(labels|annotations)\['(.*)'\]$/.exec(fieldPath)) || [];
+  if (field === undefined) return undefined;
+  const map = metadata?.[field as 'labels' | 'annotations'] ?? {};
+  return Object.hasOwn(map, key) ? (map[key] ?? '') : null;
 }

@@ -10,7 +10,5 @@ export interface Evidence {
   key?: string | undefined;
 }
 
-export const isData = ({ kind }: Evidence): boolean => kind === 'ConfigMap' || kind === 'Secret';
-
 export const describeEvidence = ({ kind, name, key }: Evidence): string =>
   `the ${kind} ${quote(name, 253)}${key === undefined ? '' : `, key ${quote(key, 253)}`}`;

@@ -50,9 +50,10 @@ export function linkVariables(service: string, { clusterIP, ports }: LinkedServi
   return variables;
 }
 
-/** A bare `REDIS_PORT` is a link's too, but far more often a setting. */
 const LINK = /^(\w*?)_(?:SERVICE_HOST|SERVICE_PORT(?:_\w*)?|PORT_\d+_(?:TCP|UDP|SCTP)(?:_ADDR|_PORT|_PROTO)?)$/;
 
-/** The Service that a variable is a link of, if it is one. */
-export const serviceOfLink = (variable: string): string | undefined =>
-  LINK.exec(variable)?.[1]?.toLowerCase().replaceAll('_', '-');
+/** The Service that a variable is a link of, if it is one. A bare `REDIS_PORT` is, but far more often it is a setting. */
+export function serviceOfLink(variable: string, evenIfBare = false): string | undefined {
+  const [, prefix] = LINK.exec(variable) ?? (evenIfBare ? /^(\w+)_PORT$/.exec(variable) : null) ?? [];
+  return prefix?.toLowerCase().replaceAll('_', '-');
+}

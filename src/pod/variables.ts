@@ -1,5 +1,7 @@
 // The variables that a pod can ask for without any being defined. A test holds the manual to this table.
+
 import { NODE_FACT_PREFIX } from './annotations.ts';
+import { referencesIn } from './env.ts';
 import type { NodeFact } from './node.ts';
 import type { EnvVar } from './schema.ts';
 
@@ -50,3 +52,10 @@ export const factsIn = (variables: Variables): ReadonlyMap<string, NodeFact> =>
   new Map([...variables].flatMap(([name, { fact }]) => (fact ? [[name, fact]] : [])));
 
 export const NODE_FACTS = factsIn(VARIABLES);
+
+/** These variables, and all that their values refer to. */
+export function withReferences(names: Iterable<string>, variables: Variables): Set<string> {
+  const all = new Set(names);
+  for (const name of all) for (const next of referencesIn(variables.get(name)?.definition.value)) all.add(next);
+  return all;
+}

@@ -23,7 +23,7 @@ export interface NameInUse {
   };
 }
 
-/** A link variable that is read. It is named unless it is computed, or stands in a ConfigMap. */
+/** A link variable that is read, unless its name is computed. A warning quotes it only from the pod's spec. */
 export interface LinkUse {
   evidence: Evidence;
   variable: string | undefined;
@@ -46,7 +46,7 @@ function withFullName(problem: string, { evidence, variable, name }: NameInUse):
 
 /** DNS gives a Service's address, but not its port. */
 function insteadOfLink(variable: string): string {
-  const service = clip(serviceOfLink(variable) ?? '', 28);
+  const service = clip(serviceOfLink(variable, true) ?? '', 28);
   return /_(?:HOST|ADDR)$/.test(variable) ? `use the DNS name ${service}` : `set podwire.io/link-services: ${service}`;
 }
 

@@ -104,6 +104,7 @@ const defining = (definition) => `variables:\n  A: ${definition}`;
 test.each([
   [defining('{ value: 4317 }'), '2: variables.A.value must be text, not 4317; put it in quotes'],
   [defining('text'), '2: variables.A must be a map, not "text"'],
+  [defining('{ fieldRef: { fieldPath: spec.nodeName } }'), 'variables.A.fieldRef belongs under valueFrom'],
   [defining('{}'), '2: variables.A must have exactly one of value and valueFrom'],
   [defining('{ value: a, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }'), 'exactly one of value and'],
   [defining('{ valueFrom: {} }'), 'variables.A.valueFrom must have exactly one of fieldRef,'],

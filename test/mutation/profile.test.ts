@@ -44,6 +44,10 @@ test('+ and - act on the next weaker layer', () => {
     annotations: { 'podwire.io/env': '+POD_UID' },
   });
   expect(namesOf(result)).toEqual(['NODE_NAME', 'POD_UID', 'POD_IP']);
+  expect(explain(result.decisions[0])).toBe(
+    "added: NODE_NAME, POD_UID, POD_IP (from the defaults: NODE_NAME; from the Namespace's annotations: POD_UID; " +
+      "from the configuration's block for this pod: POD_IP, not NODE_IP; from the pod's annotations: not POD_NAME)",
+  );
 });
 
 test("a block's definitions merge with the inherited ones by name", () => {

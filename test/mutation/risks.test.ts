@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findRisks } from '../../src/mutation/risks.ts';
-import { configMap, configOf, podWith, secret, service, surroundingsOf } from '../support/mutation.ts';
+import { admit, configMap, configOf, namesOf, podWith, secret, service, surroundingsOf } from '../support/mutation.ts';
 
 const db = service('db', { clusterIP: '10.96.0.7', ports: [{ port: 1 }] });
 const usingSecret = (annotations = {}, container = {}, spec = {}) =>
@@ -50,6 +50,21 @@ test.each([
   ['db-0.db.$(PLACE)', { PLACE: 'shop' }, `the container "app", with a Secret's value`],
 ])('%s is a risk with %j', (text, data, where) => {
   expect(risksOf(usingSecret({}, { args: [text] }), data)).toMatchObject([{ code: 'name-in-secret', where }]);
+});
+
+test.each([
+  ['NODE_IP', '-NODE_IP, -OTLP'],
+  ['POD_NAME', '-OTLP'],
+])('the risk to %s also drops the variable that would bring it back', (name, value) => {
+  const config = configOf('variables: { OTLP: { value: "$(NODE_IP)/$(POD_NAME)" } }\nenv: [+OTLP]');
+  const subject = {
+    namespace: 'shop',
+    config,
+    origin: 'template',
+    surroundings: surroundingsOf(secret('app', { [name]: 'a' })),
+  };
+  expect(findRisks({ ...subject, pod: usingSecret() })).toMatchObject([{ annotation: { value } }]);
+  expect(namesOf(admit(usingSecret({ 'podwire.io/env': value }), subject))).not.toContain(name);
 });
 
 const HARM = 'db.data.svc $DB_SERVICE_HOST ${NODE_NAME:-$HOSTNAME}';

@@ -54,6 +54,14 @@ test.each([
   expect([namesOf(result), result.codes]).toEqual([names, codes]);
 });
 
+test.each([
+  [{}, 'podwire leaves A out of "app", which has no REGION'],
+  [{ Y: '$(A)', REGION: 'eu' }, 'podwire leaves A out of "app": define REGION before its first use'],
+  [{ Y: '$(B)', REGION: 'eu' }, 'podwire leaves A out of "app": define REGION before its first use'],
+])('with %j the warning names the end of the chain', (own, message) => {
+  expect(admit(podWith({ env: literals(own) }), defining({ A: '$(B)', B: '$(REGION)' })).messages).toEqual([message]);
+});
+
 test('of two definitions by the author, the last counts', () => {
   const env = [...literals({ X: '1', Y: '' }), ...literals({ X: '2' })];
   expect(namesOf(admit(podWith({ env }), defining({ A: '$(X)' })))).toEqual(['X', 'Y', 'X', 'A']);
@@ -78,7 +86,7 @@ test('SERVICE_NAME can be referred to in the container that is described', () =>
   const pod = podWith(
     {},
     { 'service.podwire.io/name': 'till' },
-    { containers: [{ name: 'app' }, { name: 'sidecar' }] },
+    { containers: [{ name: 'app', ports: [{ containerPort: 80 }] }, { name: 'sidecar' }] },
   );
   const result = admit(pod, defining({ A: '$(SERVICE_NAME)' }));
   expect([namesOf(result, 0), namesOf(result, 1), result.codes]).toEqual([

@@ -18,7 +18,7 @@ const partly = (fields, ...requiredKeys) => fc.record(fields, { requiredKeys, no
 const PIECES =
   `db data shop svc .svc .shop .SVC .cluster.local a.b.svc a.b.shop . . - _ : / // @ = , " ' \` \\ * % $ $$ ( ) { }
   $( \${ $(A) $(B) \${A} $B $(POD_IP) $(NAMESPACE) $(CLUSTER_DOMAIN) $(SERVICE_NAME) $(DB_SERVICE_HOST) $DB_PORT_1_TCP
-  \${NODE_NAME:-$HOSTNAME} $(own) $(OWN_URL) .cache .pod _SERVICE_PORT
+  \${NODE_NAME:-$HOSTNAME} $(own) $(OWN_URL) .cache .pod $(DB_PORT) \${B:-shop} _SERVICE_PORT
   A= ;B= "$A" %s %2F .a.b.svc $(A).svc http:// ~ İ __proto__`.split(/\s+/);
 
 /** Text that is dense with what the scanners look for. */

@@ -7,14 +7,20 @@ export const COMPUTED_LINK = '*';
 /** A whole word in capitals, also after printf's `%s`. No link's name is longer than this allows. */
 const WORD = /(?:(?<!\w)|(?<=%s))[A-Z_][A-Z0-9_]{0,160}(?!\w)/g;
 
-/** `NAME=value` and `NAME: value` set a variable, but `${NAME:=value}` and `$NAME=` read it. */
-const isSet = (before: string, after: string): boolean => !/[${]$/.test(before) && /^(?: ?=(?!=)|["']?: )/.test(after);
+/** Spring reads the variable `REDIS_SERVICE_HOST` for this placeholder. */
+const PLACEHOLDER = /\$\{([a-z][a-z\d.-]{0,62}\.service\.(?:host|port))[:}]/g;
+
+/** `NAME=value` and `"NAME": value` set a variable, but `${NAME=value}` and `$NAME=` read it. */
+const isSet = (before: string, after: string): boolean => !/[${]$/.test(before) && /^(?:=(?!=)|["']: )/.test(after);
 
 /**
  * Languages read a variable in too many ways to list, so every mention counts that does not set it. `byKubelet` tells
  * the form `$(NAME)`.
  */
 export function eachLink(text: string, visit: (variable: string, byKubelet: boolean) => void): void {
+  for (const [, property = ''] of text.includes('.service.') ? text.matchAll(PLACEHOLDER) : []) {
+    if (!property.startsWith('kubernetes.service.')) visit(property.toUpperCase().replace(/[.-]/g, '_'), false);
+  }
   if (!text.includes('_') || !/_SERVICE_|_PORT_/.test(text)) return;
   for (const { 0: word, index } of text.matchAll(WORD)) {
     const service = serviceOfLink(word);

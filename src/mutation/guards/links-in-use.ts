@@ -1,5 +1,6 @@
 // A pod that reads a link variable must keep its links.
-import { type Evidence, isData } from '../../pod/evidence.ts';
+import { referencesIn } from '../../pod/env.ts';
+import type { Evidence } from '../../pod/evidence.ts';
 import { hostVariable, serviceOfLink } from '../../pod/links.ts';
 import type { LinkUse } from '../../pod/warnings.ts';
 import type { ContainerView } from '../containers.ts';
@@ -24,10 +25,16 @@ function* linksIn({ container, env, data, knownImage }: ContainerView): Generato
   const inSpec: Mention[] = [];
   const evidence = { kind: 'container', name: container.name } as const;
   // The kubelet expands only the variables before a value; a running program sees them all.
-  const scan = (text: string, index = Infinity): void =>
+  function scan(text: string, index = Infinity): void {
     eachLink(text, (variable, byKubelet) =>
       inSpec.push({ variable, evidence, position: byKubelet ? index : Infinity }),
     );
+    // The kubelet does not expand an image's ENV, so without `envFrom` nothing but a link can give `$(DB_PORT)`.
+    for (const variable of container.envFrom?.length ? [] : referencesIn(text)) {
+      const isBareLink = variable.endsWith('_PORT') && serviceOfLink(variable, true) !== 'kubernetes';
+      if (isBareLink) inSpec.push({ variable, evidence, position: index });
+    }
+  }
   env.forEach(({ name, value }, index) => {
     if (!value) return;
     scan(value, index);
@@ -54,15 +61,19 @@ export function findLinkInUse(containers: readonly ContainerView[], settings: Se
     let definedAt: Map<string, number> | undefined;
     const isGiven = (variable: string): boolean =>
       !view.skipped &&
-      (variable === COMPUTED_LINK ? linkServices.length > 0 : linkServices.includes(serviceOfLink(variable) ?? ''));
+      (variable === COMPUTED_LINK
+        ? linkServices.length > 0
+        : linkServices.includes(serviceOfLink(variable, true) ?? ''));
 
     for (const use of linksIn(view)) {
       const { variable, position, evidence } = use;
       definedAt ??= new Map(view.env.map(({ name }, index) => [name, index] as const).reverse());
       const isDefined = (definedAt.get(variable) ?? Infinity) < position || view.data.fromEnvFrom(variable);
       if (isDefined || isGiven(variable) || service.variables.has(variable)) continue;
-      // A ConfigMap's text is never quoted.
-      const found = { evidence, variable: isData(evidence) || variable === COMPUTED_LINK ? undefined : variable };
+      const found = {
+        evidence,
+        variable: evidence.kind === 'Secret' || variable === COMPUTED_LINK ? undefined : variable,
+      };
       if (evidence.kind !== 'Secret') return found;
       inSecret ??= found;
     }

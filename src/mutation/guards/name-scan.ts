@@ -21,7 +21,7 @@ export interface ShortName {
 
 /** A cheap look, which spares most text the scan. */
 export function mayHoldName(text: string, scope: Scope): boolean {
-  if (text.includes('$')) return true;
+  if (text.includes('$') || text.includes('%s')) return true;
   if (!text.includes('.')) return false;
   const lastLabels = text.toLowerCase().match(/(?<=\.)[a-z0-9-]{1,63}(?![\w.-])/g);
   return lastLabels?.some((label) => label === 'svc' || label === 'pod' || scope.isNamespace(label)) ?? false;
@@ -49,6 +49,11 @@ function dotsIn(name: string): number {
 
 const ONE_REFERENCE = /^"?\$[({]?[\w-]+[)}]?"?$/;
 
+const LAST_REFERENCES = /(?:"?\$[({]?\w{1,64}[)}]?"?|%[sd]){1,8}$/;
+
+/** What follows a name directly is often a port or a path, as in `http://api.data.svc$request_uri`. */
+const withoutUnknownEnd = (name: string): string => name.replace(/(?<=[a-z\d])\?+$/, '');
+
 export function asShortName(text: string, word: Word, scope: Scope): ShortName | undefined {
   const { start, end, expanded } = word;
   if (!expanded.includes('.') || isFull(expanded, scope)) return undefined;
@@ -57,16 +62,18 @@ export function asShortName(text: string, word: Word, scope: Scope): ShortName |
   const host = asHost(text, word);
   if (!host) return undefined;
 
-  const { name } = host;
+  const name = withoutUnknownEnd(host.name);
+  const isCut = name !== host.name;
+  const written = text.slice(start, end).replace(/^-+/, '');
   const endsInSvc = name.endsWith('.svc');
   const isKnown =
     endingsOf(name).some((ending) => ending === 'svc' || scope.isNamespace(ending)) && (endsInSvc || !host.isCode);
   if (!isKnown || (host.isKey && !endsInSvc)) return undefined;
   return {
-    written: (name === expanded ? '' : '*') + text.slice(start, end).replace(/^-+/, ''),
+    written: (host.name === expanded ? '' : '*') + (isCut ? written.replace(LAST_REFERENCES, '') : written),
     dots: dotsIn(name),
     ending: endsInSvc ? 'svc' : name.endsWith('.pod') ? 'pod' : 'namespace',
-    doubtful: host.doubtful || host.isKey,
+    doubtful: host.doubtful || host.isKey || isCut,
   };
 }
 
@@ -74,11 +81,11 @@ export function asShortName(text: string, word: Word, scope: Scope): ShortName |
 export interface FileNames {
   /** The most dots of a name with each ending. */
   dotsByEnding: Map<string, number>;
-  /** Words that only a container's variables complete, with each reference as `{NAME}`. */
+  /** Words that only a container's variables complete, with each reference as `{NAME}` or `{NAME:default}`. */
   withReferences: Set<string>;
 }
 
-export const REFERENCES_KEPT: Values = { get: (name) => `{${name}}` };
+export const REFERENCES_KEPT: Values = { get: (name, fallback) => (fallback ? `{${name}:${fallback}}` : `{${name}}`) };
 
 export function addFileName(names: Partial<FileNames>, text: string, word: Word): void {
   const { expanded } = word;
@@ -88,10 +95,11 @@ export function addFileName(names: Partial<FileNames>, text: string, word: Word)
   const host = asHost(text, word);
   if (!host || (!expanded.endsWith('.svc') && (host.isKey || host.isCode))) return;
 
+  const name = withoutUnknownEnd(host.name);
   if (hasReferences) (names.withReferences ??= new Set()).add(host.name);
-  for (const ending of hasReferences ? [] : endingsOf(host.name)) {
+  for (const ending of hasReferences ? [] : endingsOf(name)) {
     names.dotsByEnding ??= new Map();
-    names.dotsByEnding.set(ending, Math.max(names.dotsByEnding.get(ending) ?? 0, dotsIn(host.name)));
+    names.dotsByEnding.set(ending, Math.max(names.dotsByEnding.get(ending) ?? 0, dotsIn(name)));
   }
 }
 
@@ -108,11 +116,12 @@ export function judgeFileNames(
   }
   names.dotsByEnding?.forEach((dots, ending) => count(ending, dots));
   for (const word of names.withReferences ?? []) {
-    const name = word.replace(/\{([^}]*)\}/g, (_reference, variable: string) => {
-      const value = values.get(variable) ?? UNKNOWN;
+    const filled = word.replace(/\{([^}:]*)(?::([^}]*))?\}/g, (_reference, variable: string, fallback?: string) => {
+      const value = values.get(variable) ?? fallback ?? UNKNOWN;
       found.hasSvc ||= value.endsWith('.svc');
       return value;
     });
+    const name = withoutUnknownEnd(filled);
     if (!isFull(name, scope)) for (const ending of endingsOf(name)) count(ending, dotsIn(name));
   }
   return found;

@@ -2,7 +2,7 @@
 
 /** What references stand for, in lower case, where that is known. */
 export interface Values {
-  get(name: string): string | undefined;
+  get(name: string, fallback?: string): string | undefined;
 }
 
 /** Pieces with nothing between them. */
@@ -21,13 +21,17 @@ export const UNKNOWN = '?';
 export const MAX_NAME_LENGTH = 253;
 
 const PIECES = [
-  /([\w.-]+)/,
-  /\$\(([\w.-]+)\)/, // the kubelet's reference
-  /("?)\$(?:(\w+)|\{(\w+)(?::?[-=][\w-]*)?\})\3/, // a shell's, perhaps quoted or with a default
-  /%[sd](?![a-z\d])/, // printf's
-  /(%[\dA-F]{2}|\\[nt])/, // an escape, which ends a word
+  String.raw`([\w.-]+)`,
+  String.raw`\$\(([\w.-]+)\)`, // the kubelet's reference
+  String.raw`(?<=[\w.-])\$\{(\w+)(?::[-=]?|[-=])(\w[\w.-]{0,252})\}`, // a shell's or Spring's inside a name, with a default
+  String.raw`("?)\$(?:(\w+)|\{(\w+)(?::?[-=][\w-]*)?\})\5`, // a shell's, perhaps quoted
+  String.raw`%[sd](?![a-z\d])`, // printf's
+  String.raw`(%[\dA-F]{2}|\\[nt])`, // an escape, which ends a word
 ];
-const PIECE = new RegExp(PIECES.map(({ source }) => source).join('|'), 'g');
+const PIECE = new RegExp(PIECES.join('|'), 'g');
+
+/** How a script learns its namespace without a variable for it. */
+const READS_NAMESPACE = /\b(\w{1,64})="?(?:\$\(|`)(?:cat |< ?)[\w/."]{0,64}serviceaccount\/namespace/g;
 
 /** A script may set very many variables; those that make up a name are among the first. */
 const MAX_ASSIGNMENTS = 1000;
@@ -42,8 +46,16 @@ export function eachWord(
   let previous: Word | undefined;
   let word: Word | undefined;
 
-  function expand(kubelet: string | undefined, shell: string | undefined): string | undefined {
-    return shell ? (assigned.get(shell) ?? values.get(shell)) : kubelet && values.get(kubelet);
+  if (text.includes('serviceaccount/namespace')) {
+    for (const [, name = ''] of text.matchAll(READS_NAMESPACE))
+      assigned.set(name, values.get('POD_NAMESPACE') ?? UNKNOWN);
+  }
+
+  function expand({ 1: plain, 2: kubelet, 3: inner, 4: fallback, 6: bare, 7: braced }: RegExpMatchArray): string {
+    const shell = inner ?? bare ?? braced;
+    const orElse = fallback?.toLowerCase();
+    const value = shell ? (assigned.get(shell) ?? values.get(shell, orElse)) : kubelet && values.get(kubelet);
+    return plain?.toLowerCase() ?? value ?? orElse ?? UNKNOWN;
   }
 
   function finish(): void {
@@ -57,7 +69,8 @@ export function eachWord(
     previous = word;
   }
 
-  for (const { 0: piece, 1: plain, 2: kubelet, 4: bare, 5: braced, 6: escape, index } of text.matchAll(PIECE)) {
+  for (const match of text.matchAll(PIECE)) {
+    const { 0: piece, 8: escape, index } = match;
     if (escape) continue;
     if (word?.end !== index) {
       finish();
@@ -66,7 +79,7 @@ export function eachWord(
     word.end += piece.length;
     if (word.expanded.length > MAX_NAME_LENGTH) continue;
     word.continuesSvc ||= word.expanded.endsWith('.svc') && !/\.svc$/i.test(text.slice(Math.max(0, index - 4), index));
-    word.expanded += plain?.toLowerCase() ?? expand(kubelet, bare ?? braced) ?? UNKNOWN;
+    word.expanded += expand(match);
   }
   finish();
 }

@@ -1,6 +1,6 @@
 // The reasons for which one container does not get one variable.
 
-import { referencesIn } from '../../pod/env.ts';
+import { metadataValue, referencesIn } from '../../pod/env.ts';
 import type { Evidence } from '../../pod/evidence.ts';
 import type { Container, EnvVar, Pod } from '../../pod/schema.ts';
 import { warning } from '../../pod/warnings.ts';
@@ -16,15 +16,12 @@ function lacksResource({ resources }: Container, field: string): boolean {
   return resources?.limits?.[resource] == null && (type === 'limits' || resources?.requests?.[resource] == null);
 }
 
-function lacksMetadata({ metadata }: Pod, fieldPath: string): boolean {
-  const [, map, key = ''] = /^metadata\.(labels|annotations)\['(.*)'\]$/.exec(fieldPath) ?? [];
-  return map !== undefined && !Object.hasOwn(metadata?.[map as 'labels' | 'annotations'] ?? {}, key);
-}
-
 /** Without the label the variable would be empty, and without the limit it would be the node's whole capacity. */
 export function lacksSource(pod: Pod, container: Container, { valueFrom }: EnvVar): boolean {
   const resource = valueFrom?.resourceFieldRef?.resource;
-  return resource ? lacksResource(container, resource) : lacksMetadata(pod, valueFrom?.fieldRef?.fieldPath ?? '');
+  return resource
+    ? lacksResource(container, resource)
+    : metadataValue(pod, valueFrom?.fieldRef?.fieldPath ?? '') === null;
 }
 
 /** A probe expands only literal values, and reads any other as nothing, or as its unexpanded text. */

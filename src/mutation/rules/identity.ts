@@ -1,8 +1,10 @@
+import type { Setting } from '../../config/profile.ts';
 import type { EnvVar } from '../../pod/schema.ts';
 import { type Warning, warning } from '../../pod/warnings.ts';
 import { isTooLarge } from '../containers.ts';
 import { type Edit, insert, type Path } from '../edits.ts';
 import type { Rule, RuleResult } from '../rule.ts';
+import type { Settings } from '../settings.ts';
 import type { VariablePlan } from '../variable-plan.ts';
 
 /** Every container gets the chosen variables before its own, so that `$(POD_IP)` in them expands. */
@@ -21,7 +23,7 @@ export const identity: Rule = (_subject, settings, containers) => {
   for (const { path, plan } of containers) {
     for (const { variable } of plan.added) added.add(variable.name);
     edits.push(...insertions([...path, 'env'], plan));
-    for (const { name, code, evidence, warnings = [] } of plan.leftOut) {
+    for (const [name, { code, evidence, warnings = [] }] of plan.leftOut) {
       const reason = `${code} ${evidence?.kind} ${evidence?.name} ${evidence?.key}`;
       const result = leftOut.get(reason) ?? { code, source: 'spec', evidence, detail: [], warnings: [] };
       leftOut.set(reason, result);
@@ -31,9 +33,32 @@ export const identity: Rule = (_subject, settings, containers) => {
   }
 
   const results: RuleResult[] = [...leftOut.values()];
-  if (added.size > 0) results.unshift({ code: 'added', source: sources.env, detail: [...added], edits });
+  if (added.size > 0)
+    results.unshift({
+      code: 'added',
+      source: sources.env,
+      detail: [...added],
+      choices: choicesBehind(added, settings),
+      edits,
+    });
   return results.length > 0 ? results : [{ code: 'already-set', source: 'spec' }];
 };
+
+/** Where the list is made of several layers, which of them chose or took away each variable. */
+function choicesBehind(
+  added: ReadonlySet<string>,
+  { env, envSources, sources }: Settings,
+): Setting<string>[] | undefined {
+  if (sources.env === 'default') return undefined;
+  const chosen = [...added]
+    .filter((name) => env.includes(name))
+    .map((name) => [name, envSources.get(name) ?? 'default'] as const);
+  const dropped = [...envSources]
+    .filter(([name]) => !env.includes(name))
+    .map(([name, source]) => [`not ${name}`, source] as const);
+  const choices = [...chosen, ...dropped].map(([value, source]) => ({ value, source }));
+  return choices.some(({ source }) => source !== sources.env) ? choices : undefined;
+}
 
 /** One edit for each place in the list. */
 function insertions(path: Path, { added }: VariablePlan): Edit[] {

@@ -46,6 +46,10 @@ test.each([
   'const { DB_SERVICE_HOST } = process.env',
   'env::var("DB_SERVICE_HOST")',
   'env DB_SERVICE_HOST;',
+  'const { DB_SERVICE_HOST = "localhost" } = process.env',
+  'class Settings(BaseSettings): DB_SERVICE_HOST: str',
+  'url: jdbc:mysql://${my-db.service.host:localhost}/app',
+  '--db=$(DB_PORT)',
 ])('%s keeps the links', (text) => {
   expect(keepsLinks({ args: [text] })).toBe(true);
 });
@@ -61,16 +65,23 @@ test.each([
 
 test.each([
   '{"REDIS_SERVICE_HOST": "redis"}',
-  'REDIS_SERVICE_HOST: redis',
+  '${kubernetes.service.host} $(KUBERNETES_PORT)',
   '$(KUBERNETES_SERVICE_HOST):$(KUBERNETES_SERVICE_PORT_HTTPS)',
   '${KUBERNETES_PORT_443_TCP_ADDR}',
-  '$(REDIS_PORT) $(SERVICE_HOST) $(APP_PORT_NUMBER)',
+  '$REDIS_PORT $(SERVICE_HOST) $(APP_PORT_NUMBER)',
   '$(REDIS_SERVICE_HOSTNAME)',
   '$$(REDIS_SERVICE_HOST)',
   'export REDIS_SERVICE_HOST=redis',
 ])('%s does not keep the links', (text) => {
   expect(keepsLinks({ args: [text] })).toBe(false);
 });
+
+test.each([{ env: [{ name: 'DB_PORT', value: '1' }] }, { envFrom: [{ secretRef: { name: 'db' } }] }])(
+  'a bare $(DB_PORT) is a setting in a container with %j',
+  (container) => {
+    expect(keepsLinks({ ...container, args: ['$(DB_PORT)'] })).toBe(false);
+  },
+);
 
 const exec = { exec: { command: ['sh', '-c', 'ping $DB_SERVICE_HOST'] } };
 const own = { name: 'DB_SERVICE_HOST', value: 'db' };

@@ -44,6 +44,14 @@ describe('a short name raises ndots just enough', () => {
     ["sed -i 's/HOST/db.data.svc/g' app.conf", 3],
     ['mongosh --host rs0/mongo-0.mongo.data.svc', 4],
     ['.rabbit.data.svc', 4],
+    ['proxy_pass http://api.data.svc$uri$is_args$args;', 3],
+    ['curl http://db-0.db.shop${PATH_X}', 3],
+    ['"http://api.data.svc%s" % path', 3],
+    ['ping db-0.db.${NS:-shop}', 3],
+    ['host: db-0.db.${NS:shop}', 3],
+    ['ping db.${DOMAIN:-data.svc}', 3],
+    ['${HOST:-db}.svc', 4],
+    ['NS=$(cat /var/run/secrets/kubernetes.io/serviceaccount/namespace); ping db-0.db.$NS', 3],
     ['$(UNKNOWN).shop', 2],
     ['$(UNKNOWN).data.svc', 3],
     ['{{ .Name }}.data.svc', 3],
@@ -76,6 +84,8 @@ describe('other text leaves ndots alone', () => {
     'redis://me:pass.word.svc!1@cache',
     '-Dspring.profiles.shop=on',
     'a..svc',
+    'web.data.svc.$DOMAIN',
+    'db.data.svc.${DOMAIN:-cluster.local}',
     'NO_PROXY=*.db.data.svc',
     'NS shop; ping db.$NS',
     'NS = shop; ping db.$NS',
@@ -104,6 +114,12 @@ test.each([
   { lifecycle: { preStop: { httpGet: { host: 'db.data.svc' } } } },
 ])('a name is found in %j', (container) => {
   expect(ndotsOf(admit(podWith(container)))).toBe(3);
+});
+
+test('a name is found in an annotation that a variable refers to, and is not rewritten', () => {
+  const variables = [{ name: 'DB', valueFrom: { fieldRef: { fieldPath: "metadata.annotations['db']" } } }];
+  const result = admit(podWith({ env: variables }, { db: 'db.data.svc', 'podwire.io/qualify-names': 'true' }));
+  expect([ndotsOf(result), result.pod.spec.containers[0].env.at(-1)]).toEqual([3, variables[0]]);
 });
 
 test('a name is found in an init container', () => {
@@ -182,6 +198,7 @@ test("qualifying leaves room for a variable's name within the kernel's 128 KiB",
 test.each([
   ['https://api.example.shop/', 'if it is one, write api.example.shop.svc.cluster.local'],
   ['first.a.svc second.b.svc', 'write first.a.svc.cluster.local'],
+  ['http://api.data.svc$request_uri', 'write api.data.svc.cluster.local'],
   ['http%3A%2F%2Fdb.data.svc', 'write db.data.svc.cluster.local'],
   ['$(hostname -s).db.data.svc', 'add .cluster.local to *.db.data.svc'],
   [`${'k'.repeat(40)}.${'h'.repeat(40)}.data.svc`, `add .cluster.local to ${'k'.repeat(40)}.${'h'.repeat(10)}...`],
