@@ -72,7 +72,7 @@ export function asShortName(text: string, word: Word, scope: Scope): ShortName |
   return {
     written: (host.name === expanded ? '' : '*') + (isCut ? written.replace(LAST_REFERENCES, '') : written),
     dots: dotsIn(name),
-    ending: endsInSvc ? 'svc' : name.endsWith('.pod') ? 'pod' : 'namespace',
+    ending: (['svc', 'pod'] as const).find((label) => name.endsWith(`.${label}`)) ?? 'namespace',
     doubtful: host.doubtful || host.isKey || isCut,
   };
 }
