@@ -16,7 +16,7 @@ export const isDnsServer = (pod: Named): boolean => [...SERVER_APPS, CACHE_APP].
 const PODS = '/api/v1/namespaces/kube-system/pods';
 
 async function readServerPods(client: KubeClient): Promise<ClusterPod[]> {
-  const query = { labelSelector: `k8s-app in (${[...SERVER_APPS, CACHE_APP].join(',')})` };
+  const query = { labelSelector: 'k8s-app' };
   return (await listAll<ClusterPod>(client, PODS, { query })).filter(isDnsServer);
 }
 

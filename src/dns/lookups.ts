@@ -31,7 +31,7 @@ export interface NameUse {
 export interface ClientLookups {
   searchList: SearchList;
   names: NameUse[];
-  /** Queries under a search domain whose look-up is not in the log. */
+  /** Queries under a search domain that the log lacks, or whose look-up it lacks. */
   strayQueries: number;
 }
 
@@ -117,6 +117,7 @@ function takeSearches(run: Reconstruction, tallies: Tallies, onlyWhole: boolean)
       const walk = start && walkSearchList(tallies, run.searchList, { ...start, type });
       if (!start || !walk || (onlyWhole && !walk.isWhole)) continue;
       for (const { tally, slot, count } of walk.taken) addAt(tally, slot, -count);
+      run.strayQueries += walk.gaps;
       const sent = walk.taken.reduce((sum, { count }) => sum + count, 0);
       // A guess at the namespace is not passed on.
       record(

@@ -7,7 +7,7 @@ import type { UntiedReason } from './senders.ts';
 import { noteOnSvcZone, reliesOnSvcZone } from './svc-zone.ts';
 import type { SortedTraffic } from './traffic.ts';
 
-export const queriesText = (count: number): string => `${count} ${count === 1 ? 'query' : 'queries'}`;
+const queriesText = (count: number): string => `${count} ${count === 1 ? 'query' : 'queries'}`;
 
 /** A log starts and ends in the middle of some look-ups. */
 const USUAL_STRAY_SHARE = 0.01;
@@ -22,7 +22,7 @@ function notesOnLog(log: LogSummary, traffic: SortedTraffic, { cluster, since }:
       `${untimed}, so an address is taken to be the pod's that has it now.`,
     queriesWithoutTime > 0 && since !== undefined && `${untimed}, so --since does not apply to them.`,
     traffic.strayQueries > traffic.queries * USUAL_STRAY_SHARE &&
-      `The rest of the look-up is missing for ${queriesText(traffic.strayQueries)}. Give every replica's log, for the same time: names may be missed.`,
+      `Some look-ups are only partly in the log, so names may be missed. Give every replica's log, for the same time.`,
     traffic.hasShapes && 'There were too many names to keep, so some are counted by their dots alone, as *.*.*.',
   ];
 }

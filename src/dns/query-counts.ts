@@ -78,7 +78,7 @@ export class QueryCounts<C extends Client> {
   readonly #namespaces: Set<string>;
   readonly #recent = new Int32Array(2 ** RECENT_BITS);
   /** The last query from each port, by type, if it was answered and outside the cluster. */
-  readonly #lastByPort = Array.from<OutsideAnswer | undefined>({ length: 2 ** 18 });
+  readonly #lastByPort = Array<OutsideAnswer | undefined>(2 ** 18).fill(undefined);
   #names = 0;
   #domain: string | undefined;
 

@@ -29,15 +29,15 @@ const COMMON_FORMAT =
 
 const TIMESTAMP = /(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)/;
 
-let last = { second: '\n', time: 0 };
+let last = { second: '\n', zone: '', time: 0 };
 
 /** Thousands of lines in a row share a second, and parsing a date costs more than the rest of the line. */
 function timeIn(text: string): number | undefined {
-  if (text.includes(last.second)) return last.time;
-  const [, second, zone] = TIMESTAMP.exec(text) ?? [];
+  if (text.includes(last.second) && text.includes(last.zone)) return last.time;
+  const [, second, zone = ''] = TIMESTAMP.exec(text) ?? [];
   const time = Date.parse(`${second}${zone}`);
   if (!second || Number.isNaN(time)) return undefined;
-  last = { second, time };
+  last = { second, zone, time };
   return time;
 }
 
@@ -106,6 +106,6 @@ export function parseQueryLine(line: string): Query | undefined {
   const level = line.indexOf(LEVEL);
   const query = level >= 0 ? parseText(line, level) : undefined;
   if (query) return query;
-  const start = line.indexOf('{"');
+  const start = line.indexOf('{');
   return start >= 0 ? parseJson(line, start) : undefined;
 }

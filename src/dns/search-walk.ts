@@ -19,6 +19,8 @@ export interface Walk {
   taken: { tally: Tally; slot: number; count: number }[];
   /** Whether every query that they must have sent is there. */
   isWhole: boolean;
+  /** How many of those under a search domain are not. */
+  gaps: number;
 }
 
 export interface WalkStart {
@@ -42,7 +44,7 @@ export function walkSearchList(
   rest.sort((a, b) => countAt(b, FAILED) - countAt(a, FAILED));
   const steps = [under(`${namespace}.svc.${domain}`), under(`svc.${domain}`), under(domain), ...rest];
 
-  const walk: Walk = { endings: [], taken: [], isWhole: namespace !== undefined };
+  const walk: Walk = { endings: [], taken: [], isWhole: true, gaps: 0 };
   function take(tally: Tally | undefined, slot: number, most: number): number {
     const count = Math.min(countAt(tally, slot), most);
     if (tally && count > 0) walk.taken.push({ tally, slot, count });
@@ -54,7 +56,7 @@ export function walkSearchList(
   steps.forEach((tally, index) => {
     const failed = take(tally, FAILED, open);
     const answered = take(tally, ANSWERED, open - failed);
-    walk.isWhole &&= failed + answered === open;
+    walk.gaps += open - failed - answered;
     // An empty answer is logged as NOERROR too, and shows only in that the resolver went on.
     const next = index + 1 < steps.length ? total(steps[index + 1]) : countAt(asWritten, ANSWERED);
     const count = Math.max(0, answered - Math.max(0, next - failed));
@@ -64,10 +66,9 @@ export function walkSearchList(
 
   const outside = take(asWritten, ANSWERED, open);
   const missing = open - outside;
-  walk.isWhole &&= open === 0 || rest.length >= further.length;
   // Any more failures as written than those of the missing came before a search that found the name.
   const failedAsWritten = take(asWritten, FAILED, missing + found.reduce((sum, { count }) => sum + count, 0));
-  walk.isWhole &&= failedAsWritten >= missing;
+  walk.isWhole = walk.gaps === 0 && (open === 0 || rest.length >= further.length) && failedAsWritten >= missing;
   let early = Math.max(0, failedAsWritten - missing);
   for (const { step, count } of found) {
     const first = Math.min(early, count);

@@ -18,7 +18,7 @@ export interface SortedTraffic {
   workloads: Map<KnownWorkload, Traffic[]>;
   addresses: AddressTraffic[];
   queries: number;
-  /** Those under a search domain whose look-up is not in the log. */
+  /** Those under a search domain that the log lacks, or whose look-up it lacks. */
   strayQueries: number;
   hasShapes: boolean;
   /** What became of the `*.svc` names that were asked as written. */
