@@ -79,6 +79,7 @@ export class QueryCounts<C extends Client> {
   readonly #recent = new Int32Array(2 ** RECENT_BITS);
   /** The last query from each port, by type, if it was answered and outside the cluster. */
   readonly #lastByPort = Array<OutsideAnswer | undefined>(2 ** 18).fill(undefined);
+  #last: { client: ClientQueries; name: string; tally: Tally | undefined } | undefined;
   #names = 0;
   #domain: string | undefined;
 
@@ -106,10 +107,19 @@ export class QueryCounts<C extends Client> {
     if (type === undefined || query.truncated) return;
 
     const isAnswered = query.rcode === 'NOERROR';
-    const tally = client.tallies.get(query.name) ?? this.#newName(sender, client, query.name, isAnswered);
+    const tally = this.#tallyOf(sender, client, query.name, isAnswered);
     if (!tally || this.#isRetry(tally, query, type)) return;
     addAt(tally, isAnswered ? answeredSlot(type) : failedSlot(type), 1);
     this.#noteExternalName(client, query, type, isAnswered ? tally : undefined);
+  }
+
+  /** The queries for A and AAAA mostly come together, and comparing a name is quicker than finding it. */
+  #tallyOf(sender: C, client: ClientQueries, name: string, isAnswered: boolean): Tally | undefined {
+    const last = this.#last;
+    if (last?.client === client && last.name === name) return last.tally;
+    const tally = client.tallies.get(name) ?? this.#newName(sender, client, name, isAnswered);
+    this.#last = { client, name, tally };
+    return tally;
   }
 
   /** A resolver sends the same message again: from the same port after a timeout, and from any after an error. */
@@ -135,13 +145,23 @@ export class QueryCounts<C extends Client> {
     const { name, port, responseBytes, seconds } = query;
     const slot = (port & 0xffff) * 4 + type;
     if (answered && !isClusterName(name)) {
-      this.#lastByPort[slot] = { client, tally: answered, responseBytes, seconds };
+      this.#lastByPort[slot] = {
+        client,
+        tally: answered,
+        responseBytes: Number(responseBytes),
+        seconds: Number(seconds),
+      };
       return;
     }
     const inner = this.#lastByPort[slot];
     if (!inner) return;
     this.#lastByPort[slot] = undefined;
-    if (answered && inner.client === client && responseBytes > inner.responseBytes && seconds > inner.seconds) {
+    if (
+      answered &&
+      inner.client === client &&
+      Number(responseBytes) > inner.responseBytes &&
+      Number(seconds) > inner.seconds
+    ) {
       addAt(inner.tally, followedSlot(type), 1);
     }
   }

@@ -12,8 +12,9 @@ export interface Query {
   rcode: string;
   /** The answer did not fit, so the client asks again over TCP. */
   truncated: boolean;
-  responseBytes: number;
-  seconds: number;
+  /** As text, since they are seldom needed and slow to convert. */
+  responseBytes: string;
+  seconds: string;
   /** In milliseconds since 1970, to the second. CoreDNS's text has none, so it comes from a prefix. */
   time: number | undefined;
 }
@@ -59,8 +60,8 @@ function parseText(line: string, level: number): Query | undefined {
     name,
     rcode: fields[6] as string,
     truncated: (fields[7] as string).includes('tc'),
-    responseBytes: Number(fields[8]),
-    seconds: Number(fields[9]),
+    responseBytes: fields[8] as string,
+    seconds: fields[9] as string,
     time: level > 0 ? timeIn(line.slice(0, level)) : undefined,
   };
 }
@@ -81,8 +82,8 @@ function fromFields(record: Record<string, unknown>): Query | undefined {
     name,
     rcode: typeof rcode === 'string' ? rcode : '-',
     truncated: typeof msg === 'string' && /" \w+ [a-z,]*\btc\b/.test(msg),
-    responseBytes: numberIn(record.response_size),
-    seconds: numberIn(record.duration_seconds),
+    responseBytes: `${numberIn(record.response_size)}`,
+    seconds: `${numberIn(record.duration_seconds)}`,
     time: undefined,
   };
 }

@@ -14,8 +14,8 @@ const QUERY = {
   name: 'example.com.shop.svc.cluster.local',
   rcode: 'NXDOMAIN',
   truncated: false,
-  responseBytes: 145,
-  seconds: 0.000196709,
+  responseBytes: '145',
+  seconds: '0.000196709',
 };
 
 const FIELDS = {

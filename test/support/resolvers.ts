@@ -1,6 +1,6 @@
 // Resolvers and a cluster's DNS, simulated down to the lines of CoreDNS's log.
 import { Readable } from 'node:stream';
-import { defaultConfig, parseConfig } from '../../src/config/config.ts';
+import { parseConfig } from '../../src/config/config.ts';
 import { dnsReport } from '../../src/dns/report.ts';
 
 export const NODE_SEARCHES = ['region.compute.test', 'corp.test', 'lab.test'];
@@ -68,11 +68,11 @@ export const sourceOf = (...chunks) => ({
   open: () => Readable.from(chunks.map((chunk) => Buffer.from(chunk))),
 });
 
-/** The report with no cluster. `config` is the text of a file. */
+/** The report with no cluster. `config` may be the text of a file. */
 export function reportOn(lines, { config = '', ...options } = {}) {
   return dnsReport([sourceOf(textOf(lines))], {
     cluster: undefined,
-    config: config ? parseConfig(Buffer.from(config), 'config.yaml') : defaultConfig(),
+    config: typeof config === 'string' ? parseConfig(Buffer.from(config), 'config.yaml') : config,
     namespace: undefined,
     onProgress: () => {},
     ...options,

@@ -1,0 +1,130 @@
+// The report with a cluster: whose address it was, and what podwire would give that workload.
+import { expect, test } from 'vitest';
+import { kubectlFor } from '../../src/cluster/kubectl.ts';
+import { readScope } from '../../src/cluster/scope.ts';
+import { readControllers } from '../../src/cluster/workloads.ts';
+import { addWorkload } from '../support/dns-cluster.ts';
+import { installedCluster } from '../support/fake-cluster.ts';
+import { EXISTING, lookupsOf, queryLine, reportOn, simulatedPod } from '../support/resolvers.ts';
+
+const lookUp = simulatedPod(EXISTING, { further: ['a.example', 'b.example'] });
+const at = (time, lines) => lines.map((line) => `2026-01-01T${time}Z ${line}`);
+
+async function report({ api: { client } }, lines) {
+  const scope = await readScope(client, { namespace: undefined, configFile: undefined, secrets: false });
+  const cluster = { client, scope, controllers: await readControllers(client, undefined), kubectl: kubectlFor({}) };
+  return reportOn(lines, { cluster, config: scope.config });
+}
+
+test("ties every pod's addresses to its workload, and gives the command that sets the annotation", async () => {
+  const cluster = await installedCluster();
+  addWorkload(cluster, 'web', ['10.0.0.5', 'fd00::6']);
+  const other = simulatedPod(EXISTING, { address: 'fd00::6' });
+  const { workloads, totals } = await report(cluster, [...lookUp('db-0.db.data'), ...other('cart')]);
+  expect(workloads).toMatchObject([
+    { namespace: 'shop', kind: 'Deployment', name: 'web', lookups: 2, queries: 6, safeNdots: 3 },
+  ]);
+  expect(workloads[0].findings[0].fix).toBe(
+    `kubectl -n shop patch deployment/web -p '{"spec":{"template":{"metadata":{"annotations":{"podwire.io/ndots":"3"}}}}}'`,
+  );
+  expect(totals.broken).toBe(1);
+});
+
+const env = [{ name: 'DB', value: 'web.data.svc' }];
+
+test.each([
+  ['a name in its spec', { container: { env } }, '', 3],
+  ['a name in its ConfigMap', { container: { envFrom: [{ configMapRef: { name: 'app' } }] } }, '', 3],
+  ['its annotation', { annotations: { 'podwire.io/ndots': '4' } }, '', 4],
+  ['its own dnsConfig', { spec: { dnsConfig: { options: [{ name: 'ndots', value: '3' }] } } }, '', 3],
+  ['opting out', { annotations: { 'podwire.io/inject': 'false' } }, '', 5],
+  ["its namespace's block", {}, 'namespaces: [{match: shop, dns: {enabled: false}}]', 5],
+  ['a name that podwire qualifies', { container: { env } }, 'dns: {qualifyNames: true}', 2],
+  ['the svc zone', {}, 'dns: {svcZone: true}', 2],
+])('a workload that is safe through %s is not flagged', async (_how, options, config, predictedNdots) => {
+  const cluster = await installedCluster({ config });
+  cluster.api.put('/api/v1/configmaps', { metadata: { namespace: 'shop', name: 'app' }, data: { DB: 'web.data.svc' } });
+  addWorkload(cluster, 'web', ['10.0.0.5'], options);
+  const { workloads, totals } = await report(cluster, lookUp('web.data.svc', 'web.data'));
+  expect([workloads[0].predictedNdots, totals.broken]).toEqual([predictedNdots, 0]);
+});
+
+test('a namespace counts as opted in unless it has opted out or is never selected', async () => {
+  const cluster = await installedCluster();
+  const namespaces = { plain: {}, off: { 'podwire.io/inject': 'disabled' }, excluded: {} };
+  const lines = Object.entries(namespaces).flatMap(([namespace, labels], index) => {
+    cluster.namespace(namespace, labels);
+    addWorkload(cluster, 'web', [`10.0.1.${index}`], { namespace });
+    return simulatedPod(EXISTING, { namespace, address: `10.0.1.${index}` })('api.example.com');
+  });
+  const { workloads } = await report(cluster, lines);
+  expect(Object.fromEntries(workloads.map((one) => [one.namespace, one.predictedQueries]))).toEqual({
+    plain: 2,
+    off: 14,
+    excluded: 14,
+  });
+});
+
+test('predicts more queries for a wired pod whose ndots a guard would now raise', async () => {
+  const cluster = await installedCluster();
+  addWorkload(cluster, 'web', ['10.0.0.5'], {
+    container: { env },
+    wired: { dnsConfig: { options: [{ name: 'ndots', value: '2' }] } },
+  });
+  const { totals, notes } = await report(cluster, simulatedPod(EXISTING, { ndots: 2 })('api.example.com'));
+  expect(totals).toMatchObject({ queries: 2, predictedQueries: 12, svcZoneWouldHelp: 1 });
+  expect(notes).toContain(
+    'The svc zone would let 1 workload with *.svc names have a lower ndots: see podwire dns setup.',
+  );
+});
+
+test('does not suggest ndots 1 against a name in the spec that the log lacks', async () => {
+  const cluster = await installedCluster();
+  addWorkload(cluster, 'web', ['10.0.0.5'], { container: { env: [{ name: 'URL', value: 'http://cart.shop:80' }] } });
+  expect((await report(cluster, lookUp('example.com'))).workloads[0].findings).toEqual([]);
+});
+
+test('an address belongs to the pod that had it when the line was written', async () => {
+  const cluster = await installedCluster();
+  const containerStatuses = [{ state: { terminated: { finishedAt: '2026-01-01T09:30:00Z' } } }];
+  addWorkload(cluster, 'done', ['10.0.0.5'], {
+    status: { phase: 'Succeeded', startTime: '2026-01-01T09:00:00Z', containerStatuses },
+  });
+  addWorkload(cluster, 'web', ['10.0.0.5'], { status: { startTime: '2026-01-01T10:00:00Z' } });
+  const { workloads, untied, log } = await report(cluster, [
+    ...at('09:10:00', lookUp('web.data')),
+    ...at('09:45:00', lookUp('db-0.db.data')),
+    ...at('10:00:00', lookUp('cart')),
+  ]);
+  expect(workloads.map((one) => [one.name, lookupsOf(one)])).toEqual([
+    ['done', { 'web.data': 1 }],
+    ['web', { cart: 1 }],
+  ]);
+  expect(untied).toEqual([
+    { address: '10.0.0.5', reason: 'reassigned', lookups: 1, queries: 4, safeNdots: 3, names: ['db-0.db.data'] },
+  ]);
+  expect(log).toMatchObject({ from: '2026-01-01T09:10:00Z', to: '2026-01-01T10:00:00Z' });
+});
+
+test("without times, another namespace's search list still shows an earlier pod", async () => {
+  const cluster = await installedCluster();
+  addWorkload(cluster, 'web', ['10.0.0.5']);
+  const { workloads, untied, notes } = await report(cluster, [
+    ...lookUp('cart'),
+    ...simulatedPod(EXISTING, { namespace: 'old' })('db-0.db.data'),
+  ]);
+  expect(workloads).toMatchObject([{ queries: 2, findings: [] }]);
+  expect(untied).toMatchObject([{ reason: 'reassigned', queries: 4 }]);
+  expect(notes.join()).toContain('--timestamps');
+});
+
+test("counts a node's queries and an unknown address's apart, and CoreDNS's not at all", async () => {
+  const cluster = await installedCluster();
+  addWorkload(cluster, 'agent', ['192.168.0.1'], { spec: { hostNetwork: true } });
+  addWorkload(cluster, 'coredns', ['10.0.0.2'], { labels: { 'k8s-app': 'kube-dns' } });
+  const lines = ['192.168.0.1', '10.0.0.2', '10.9.9.9'].map((address) => queryLine('api.example.com', { address }));
+  const { totals, untied, notes, log } = await report(cluster, lines);
+  expect([totals.queries, log.serverQueries]).toEqual([0, 1]);
+  expect(untied.map(({ reason }) => reason)).toEqual(['no-pod', 'node']);
+  expect(notes.join()).toContain("1 query from nodes: pods on the host's network, or a node-local cache");
+});
