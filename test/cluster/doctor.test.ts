@@ -83,7 +83,7 @@ describe('with self-managed certificates and node facts', () => {
       .poll(doctor, SOON)
       .toMatchObject({ status: 0, 'node-facts': expect.stringMatching(/^ok: \/bind answers/) });
     const { status, stdout } = await attempt(process.execPath, [MAIN, 'doctor', '-n', shop]);
-    expect(stdout).toMatch(/^(ok .*\n){12}\nNothing is broken\.\n$/);
+    expect(stdout).toMatch(/^(ok .*\n){15}\nNothing is broken\.\n$/);
     expect(stdout).toContain(api.server);
     expect(status).toBe(0);
     expect(await kubectl('get', 'pods', '-n', shop, '-o', 'name')).toBe('');
@@ -168,7 +168,9 @@ describe('with self-managed certificates and node facts', () => {
   });
 
   test('node facts with no /bind entry', async () => {
-    await tamper(WEBHOOKS, 'podwire', (object) => object.webhooks.pop());
+    await tamper(WEBHOOKS, 'podwire', (object) =>
+      object.webhooks.splice(object.webhooks.indexOf(entry(object, 'bind')), 1),
+    );
     await expect.poll(doctor, SOON).toMatchObject(broken('node-facts', /no entry for \/bind/));
   });
 

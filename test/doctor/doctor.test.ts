@@ -53,7 +53,7 @@ test('with no cluster to ask it exits with 2', async () => {
 
 test.each([
   [/secrets/, ['ca-bundle']],
-  [/proxy/, ['configuration', 'cluster-domain', 'lookups']],
+  [/proxy/, ['configuration', 'cluster-domain', 'lookups', 'svc-zone']],
   [/admissionregistration/, ['webhook', 'endpoints', 'ca-bundle']],
   [/namespaces$/, ['namespaces', 'labels']],
   [/shop\/pods/, ['dry-run']],
