@@ -56,14 +56,15 @@ function record(
     queries: 0,
     endings: [],
     mayBeFullName: true,
-    byType: [],
+    byType: [0, 0, 0, 0],
   };
   uses.set(key, use);
   for (const ending of endings) {
     addAt(use.byType, type, ending.count);
-    use.endings.push(ending);
     use.mayBeFullName &&= ending.outcome === 'search' && ending.step === 1 && !ending.asWrittenFirst;
   }
+  // Unlike push, concat leaves no spare room in the array.
+  use.endings = use.endings.concat(endings);
   use.queries += queries;
   const [a = 0, aaaa = 0, srv = 0, other = 0] = use.byType;
   use.lookups = Math.max(a, aaaa) + srv + other;

@@ -45,8 +45,10 @@ export interface Limits {
   namesAClient: number;
 }
 
-const LIMITS: Limits = { names: 200_000, namesAClient: 10_000 };
+const LIMITS: Limits = { names: 120_000, namesAClient: 10_000 };
 const CLUSTER_NAME_ALLOWANCE = 1.5;
+/** Longer names use the room up sooner. */
+const CHARACTERS_A_NAME = 80;
 
 /** Reverse look-ups use no search list. The others are how DNS servers probe each other and themselves. */
 const NOT_LOOKUPS = new Set(['PTR', 'HINFO', 'NS', 'SOA']);
@@ -81,6 +83,7 @@ export class QueryCounts<C extends Client> {
   readonly #lastByPort = Array<OutsideAnswer | undefined>(2 ** 18).fill(undefined);
   #last: { client: ClientQueries; name: string; tally: Tally | undefined } | undefined;
   #names = 0;
+  #characters = 0;
   #domain: string | undefined;
 
   constructor(options: CountOptions) {
@@ -168,7 +171,11 @@ export class QueryCounts<C extends Client> {
 
   #newName(sender: C, client: ClientQueries, name: string, isAnswered: boolean): Tally | undefined {
     const { names, namesAClient } = this.#limits;
-    const used = Math.max(this.#names / names, client.tallies.size / namesAClient);
+    const used = Math.max(
+      this.#names / names,
+      this.#characters / (names * CHARACTERS_A_NAME),
+      client.tallies.size / namesAClient,
+    );
     if (used >= 1) {
       client.shapes ??= new Shapes(inferSearchList(client.tallies, this.domain, sender));
       if (used >= CLUSTER_NAME_ALLOWANCE || !this.#mayFindService(name, isAnswered)) return client.shapes.tallyOf(name);
@@ -176,6 +183,7 @@ export class QueryCounts<C extends Client> {
     const tally = newTally(++this.#names);
     const kept = detached(name);
     client.tallies.set(kept, tally);
+    this.#characters += kept.length;
     if (isAnswered && this.#namespaces.size < MAX_NAMESPACES) {
       const namespace = /\.([^.]+)\.svc\./.exec(kept)?.[1];
       if (namespace) this.#namespaces.add(namespace);

@@ -75,7 +75,7 @@ export async function readLog(
   }
 
   function add(line: string): void {
-    if (line === '') return;
+    if (line.trimStart() === '') return;
     if (++log.lines % PROGRESS_LINES === 0) onProgress(log.lines);
     const query = parseQueryLine(line);
     if (!query) log.skippedLines++;

@@ -278,20 +278,22 @@ async function printedBlock() {
   return /^svc:53 \{$.*?^\}$/ms.exec((await podwire('dns', 'setup')).stdout)[0];
 }
 
-async function expectZoneToAnswer() {
+/** What a pod with ndots 1 gets for *.svc names through both C libraries, and what it should. */
+async function askZone() {
   const names = ['web', 'db-0.db', 'six', 'billing'].map((name) => `${name}.${data}.svc`);
   const script = `for libc in glibc musl; do resolve-$libc ${names.join(' ')}; done; nslookup -type=srv _http._tcp.web.${data}.svc.`;
   const ran = await runPod(shop, pod(script, { spec: { dnsConfig: { options: [{ name: 'ndots', value: '1' }] } } }));
   const web = (await api.get(`/api/v1/namespaces/${data}/services/web`)).spec.clusterIP;
   const addresses = [web, (await readyPod(data, 'db-0')).status.podIP, '2001:db8::6', '192.0.2.10'];
   const lines = names.map((name, index) => `${name} ${addresses[index]}`);
-  expect(ran.output.split('\n').slice(0, 8)).toEqual([...lines, ...lines]);
-  expect(ran.output).toContain(`service = 0 100 80 web.${data}.svc`);
+  const srv = /service = 0 100 80 (\S+?\.svc)/.exec(ran.output)?.[1];
+  return { got: [...ran.output.split('\n').slice(0, 8), srv], expected: [...lines, ...lines, names[0]] };
 }
 
 test('the printed block answers A, AAAA, SRV and ExternalName for glibc and musl, and doctor passes', async () => {
   await startCoreDns(await printedBlock());
-  await expectZoneToAnswer();
+  const { got, expected } = await askZone();
+  expect(got).toEqual(expected);
   await expect.poll(zoneCheck).toMatchObject({ status: 'ok' });
 });
 
@@ -316,5 +318,6 @@ test.each(['glibc', 'musl'])(
 
 test('the block also works with forward in the place of the kubernetes plugin', async () => {
   await startCoreDns((await printedBlock()).replace(/kubernetes [^}]*\}/, 'forward . 127.0.0.1'));
-  await expectZoneToAnswer();
+  const { got, expected } = await askZone();
+  expect(got).toEqual(expected);
 });

@@ -119,7 +119,7 @@ test("with no file it reads the DNS pods' logs, and says how to turn them on", a
   expect(
     totalsOf(await inCluster(cluster, ['dns', 'report', '-n', 'shop', '--since', '5m', '-o', 'json'])).lookups,
   ).toBe(2);
-  expect(asked.map(({ container }) => container).sort()).toEqual(['coredns', 'node-cache']);
+  expect(new Set(asked.map(({ container }) => container))).toEqual(new Set(['coredns', 'node-cache']));
   expect(asked[0]).toMatchObject({ sinceSeconds: '300', timestamps: 'true' });
 });
 

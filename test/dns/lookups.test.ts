@@ -207,8 +207,8 @@ test('recovers random names from the shuffled queries of simulated resolvers, an
     expect(lookupsOf(client)).toEqual(Object.fromEntries(all.map(([{ name }, times]) => [name, times])));
     const labels = all.flatMap(([{ name, isShort }]) => (isShort ? name.split('.').length : []));
     expect(client.safeNdots).toBe(Math.max(1, ...labels));
-    if (pod.resolver === 'glibc')
-      expect(client.predictedQueries).toBe(simulatedPod(existing, { ...pod, ndots })(...asked).length);
+    const asGlibc = simulatedPod(existing, { ...pod, ndots, resolver: 'glibc' });
+    expect(client.predictedQueries).toBe(asGlibc(...asked).length);
   });
   await fc.assert(property, { seed: 16, numRuns: 150 });
 });
