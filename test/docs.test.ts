@@ -51,7 +51,7 @@ test('the reference has every configuration key, and shows the real defaults', (
   expect(names('configuration', 'Key')).toEqual(keysOf(configJsonSchema()));
 
   const shown = configOf(/```yaml\n(.*?)```/s.exec(read('docs/configuration.md'))[1]).profile;
-  expect(shown).toEqual({ ...defaultConfig().profile, sources: shown.sources });
+  expect(shown).toEqual({ ...defaultConfig().profile, sources: shown.sources, envSources: shown.envSources });
 });
 
 const blocksOf = (page) => [...read(`docs/${page}.md`).matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);

@@ -1,4 +1,5 @@
 // What podwire does to each object in a document.
+
 import jsonPatch from 'fast-json-patch';
 import { InputError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';

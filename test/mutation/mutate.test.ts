@@ -4,6 +4,8 @@ import { mutateWorkload } from '../../src/mutation/workload.ts';
 import { findPod } from '../../src/pod/workloads.ts';
 import { admit, configOf, podWith } from '../support/mutation.ts';
 
+const ports = [{ containerPort: 80 }];
+
 test('a plain pod takes three operations, and an own env list only gains items', () => {
   const paths = (pod) => admit(pod).operations.map(({ path }) => path);
   expect(paths(podWith()).sort()).toEqual(['/spec/containers/0/env', '/spec/dnsConfig', '/spec/enableServiceLinks']);
@@ -69,7 +71,7 @@ test('keys such as __proto__ are just text', () => {
   );
   const result = admit(pod);
   expect(result.pod.spec.containers[0].env.at(-1)).toEqual({ name: 'SERVICE___PROTO__', value: 'z' });
-  expect(result.codes).toEqual(['bad-value']);
+  expect(result.codes).toEqual(['service-invalid', 'bad-value']);
 });
 
 test("a key's slash and tilde stay text in a patch's path", () => {
@@ -79,7 +81,12 @@ test("a key's slash and tilde stay text in a patch's path", () => {
 
 test('a service annotation too long for a variable is left out', () => {
   const withLength = (length) =>
-    admit(podWith({}, { 'service.podwire.io/a': 'x'.repeat(length - 'SERVICE_A='.length) })).codes;
+    admit(
+      podWith(
+        { ports },
+        { 'service.podwire.io/name': 'a', 'service.podwire.io/a': 'x'.repeat(length - 'SERVICE_A='.length) },
+      ),
+    ).codes;
   expect([withLength(128 * 1024 - 1), withLength(128 * 1024)]).toEqual([[], ['service-key-unusable']]);
 });
 
@@ -131,7 +138,7 @@ test('annotations and the label on the workload instead of its template are caug
     labels: { 'podwire.io/inject': 'disabled' },
     annotations: { 'podwire.io/ndots': '1', 'service.podwire.io/name': 'a', other: '' },
   };
-  expect(messagesFor(deployment(metadata, podWith({}, { 'service.podwire.io/name': 'a' })))).toEqual([
+  expect(messagesFor(deployment(metadata, podWith({ ports }, { 'service.podwire.io/name': 'a' })))).toEqual([
     'podwire.io/ndots has no effect here; move it to spec.template.metadata',
     'podwire.io/inject has no effect here; move it to spec.template.metadata',
   ]);
@@ -177,8 +184,6 @@ test('where node facts are off, even a true one is removed', () => {
   const pod = podWith({}, { 'node.podwire.io/NODE_HOSTNAME': 'n' }, { nodeName: 'n' });
   expect(admit(pod, { node: { name: 'n', labels: {} } }).pod.metadata.annotations).toEqual({});
 });
-
-const ports = [{ containerPort: 80 }];
 
 test.each([
   [

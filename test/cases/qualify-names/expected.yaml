@@ -5,7 +5,8 @@ decisions:
   - dns ndots-set default
   - dns searches-added default
   - service-description added annotation
-warnings: []
+warnings:
+  - service-invalid: no port has a name; add the annotation service.podwire.io/name, or service.podwire.io/<port>-name
 pod:
   apiVersion: v1
   kind: Pod
