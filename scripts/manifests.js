@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
+import { importSource } from './import-source.js';
 import { valuesSchema } from './values-schema.js';
 
 const root = join(import.meta.dirname, '..');
@@ -18,14 +18,6 @@ metadata:
   labels:
     pod-security.kubernetes.io/enforce: restricted
 `;
-
-/** Node.js 20 cannot import TypeScript. */
-async function importSource(file) {
-  const entryPoints = [join(root, file)];
-  const { outputFiles } = await build({ entryPoints, bundle: true, format: 'esm', write: false });
-  const source = Buffer.from(outputFiles[0].contents).toString('base64');
-  return import(`data:text/javascript;base64,${source}`);
-}
 
 function render() {
   const args = ['template', 'podwire', 'manifests/chart', '--namespace', 'podwire', '--kube-version', '1.29.0'];

@@ -61,7 +61,7 @@ async function read(name) {
 }
 
 /**
- * moto behind a proxy that passes every call on as it came, and mends two departures from AWS: moto keeps both
+ * moto behind a proxy that passes every call on as it came, and corrects two departures from AWS: moto keeps both
  * instances when one is registered again, and ignores the initial health.
  */
 const mendedMoto = () =>
