@@ -51,6 +51,8 @@ const app = (script, options = {}) =>
 
 const DEPLOYMENTS = ['env-from', 'in-program', 'in-script', 'in-secret', 'in-spec', 'plain'];
 
+const allGet = (rule, names = DEPLOYMENTS) => Object.fromEntries(names.map((name) => [name, rule]));
+
 /** Waits until each Deployment has one pod, of its newest template, and that pod has done its work. */
 async function working(names = DEPLOYMENTS) {
   const pods = [];
@@ -68,12 +70,13 @@ async function working(names = DEPLOYMENTS) {
   return Object.fromEntries(pods.map((one) => [one.metadata.labels.app, one]));
 }
 
-/** Upgrades to a step, and runs the restarts that audit gives. Gives the rules that changed. */
+/** Upgrades to a step, and runs the restarts that audit gives. Gives the rules that changed each workload. */
 async function take(step) {
   await install(STEPS[step]);
   const { workloads } = await audit();
   for (const command of workloads.flatMap(({ restart }) => restart.commands)) await shell(command);
-  return [...new Set(workloads.flatMap(({ changes }) => changes.map((change) => change.split(':')[0])))];
+  const rulesOf = (changes) => [...new Set(changes.map((change) => change.split(':')[0]))].join();
+  return Object.fromEntries(workloads.map(({ name, changes }) => [name, rulesOf(changes)]));
 }
 
 beforeAll(async () => {
@@ -137,13 +140,19 @@ test('observing changes no pod', async () => {
 });
 
 test('the next step gives only variables', async () => {
-  expect(await take('Variables')).toEqual(['identity']);
+  // The annotation that removed the risk outranks dns.enabled.
+  expect(await take('Variables')).toEqual({ ...allGet('identity'), 'in-secret': 'identity,dns' });
   expect((await working()).plain.spec).toMatchObject({ enableServiceLinks: true });
   expect(await audit()).toMatchObject({ status: 0, workloads: [] });
 });
 
 test('without links the program fails, explain names the cause, and its command cures it', async () => {
-  expect(await take('Links')).toEqual(['service-links']);
+  expect(await take('Links')).toEqual(
+    allGet(
+      'service-links',
+      DEPLOYMENTS.filter((name) => name !== 'in-script'),
+    ),
+  );
   const { suspects } = await until('a suspect', async () => {
     const explanation = await podwire('explain', '-n', shop, 'deploy/in-program');
     return explanation.suspects.length > 0 && explanation;
@@ -160,7 +169,7 @@ test('without links the program fails, explain names the cause, and its command 
 });
 
 test('with a lower ndots every workload still works, and nothing is left to do', async () => {
-  expect(await take('DNS')).toEqual(['dns']);
+  expect(await take('DNS')).toEqual(allGet('dns'));
   const pods = await working();
   expect(DEPLOYMENTS.map((name) => ndotsOf(pods[name]))).toEqual(['3', '2', '2', '3', '3', '2']);
   expect(await audit()).toMatchObject({ status: 0, workloads: [], totals: { workloads: 7, 'at-risk': 0, guarded: 4 } });
