@@ -122,7 +122,10 @@ export function toLines(report: DnsReport): string[] {
           `podwire's configuration breaks no look-up that ${totals.workloads === 1 ? `this ${noun}` : `these ${noun}s`} made.`,
         );
   const results = [
-    paint('bold', `${number(totals.lookups)} look-ups by ${counted(totals.workloads, noun)}`),
+    paint(
+      'bold',
+      `${number(totals.lookups)} ${totals.lookups === 1 ? 'look-up' : 'look-ups'} by ${counted(totals.workloads, noun)}`,
+    ),
     '',
     ...bars(totals),
   ];

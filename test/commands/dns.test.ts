@@ -126,7 +126,7 @@ test("with no file it reads the DNS pods' logs, and says how to turn them on", a
 test('a cluster that cannot be read is an error if a flag names it, and otherwise a note', async () => {
   const cluster = await installedCluster();
   cluster.api.intercept = () => 500;
-  const input = textOf(lookUp('cart'));
+  const input = textOf(lookUp('web.data'));
   expect((await inCluster(cluster, ['dns', 'report', '-A', '-'], { input })).status).toBe(2);
   const { stdout } = await podwire(['dns', 'report', '-n', 'shop', '-'], {
     input,

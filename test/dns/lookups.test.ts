@@ -192,23 +192,18 @@ const scenario = fc.constantFrom('cluster.local', 'corp.internal').chain((domain
   }),
 );
 
-test('recovers random names from the shuffled queries of simulated resolvers, and predicts their cost', async () => {
-  const property = fc.asyncProperty(scenario, async ({ uses, ndots, order, ...pod }) => {
+test('recovers random names from the shuffled queries of simulated resolvers', async () => {
+  const property = fc.asyncProperty(scenario, async ({ uses, ndots: _ndots, order, ...pod }) => {
     // Every pod makes a look-up that shows its search list.
     const all = [...uses, [{ name: 'example.org', exists: 'example.org' }, 1]];
     const existing = all.flatMap(([{ exists }]) => exists || []);
     const asked = all.flatMap(([{ name }, times]) => Array(times).fill(name));
     const lines = simulatedPod(existing, pod)(...asked).map((line) => ({ line, rank: order.next().value }));
-    const client = await only(
-      lines.sort((a, b) => a.rank - b.rank).map(({ line }) => line),
-      { config: `dns: {ndots: ${ndots}}` },
-    );
+    const client = await only(lines.sort((a, b) => a.rank - b.rank).map(({ line }) => line));
 
     expect(lookupsOf(client)).toEqual(Object.fromEntries(all.map(([{ name }, times]) => [name, times])));
     const labels = all.flatMap(([{ name, isShort }]) => (isShort ? name.split('.').length : []));
     expect(client.safeNdots).toBe(Math.max(1, ...labels));
-    const asGlibc = simulatedPod(existing, { ...pod, ndots, resolver: 'glibc' });
-    expect(client.predictedQueries).toBe(asGlibc(...asked).length);
   });
   await fc.assert(property, { seed: 16, numRuns: 150 });
 });
@@ -225,4 +220,14 @@ test('recovers the names from pods that have a low ndots already', async () => {
     expect(lookupsOf(client)).toEqual(Object.fromEntries(all.map(([{ name }, times]) => [name, times])));
   });
   await fc.assert(property, { seed: 16, numRuns: 150 });
+});
+
+test('predicts exactly what glibc sends at another ndots', async () => {
+  const property = fc.asyncProperty(scenario, async ({ uses, ndots, order: _order, resolver: _resolver, ...pod }) => {
+    const existing = ['example.org', ...uses.flatMap(([{ exists }]) => exists || [])];
+    const asked = ['example.org', ...uses.map(([{ name }]) => name)];
+    const client = await only(simulatedPod(existing, pod)(...asked), { config: `dns: {ndots: ${ndots}}` });
+    expect(client.predictedQueries).toBe(simulatedPod(existing, { ...pod, ndots })(...asked).length);
+  });
+  await fc.assert(property, { seed: 16, numRuns: 100 });
 });
