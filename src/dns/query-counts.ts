@@ -62,12 +62,15 @@ function lookupTypeOf({ type }: Query): LookupType | undefined {
 
 const isClusterName = (name: string): boolean => name.includes('.svc.') || name.endsWith('.svc');
 
-/** A retry is recognized among about this many earlier queries. */
-const RECENT_BITS = 20;
+/** A retry is recognized among about 2 to the power of this many earlier queries. */
+const RECENT_BITS = 17;
+/** Few queries come between two lines of one request. Both tables are small enough for a processor's cache. */
+const RECENT_PORTS = 256;
 const MAX_NAMESPACES = 20_000;
 
 interface OutsideAnswer {
   client: ClientQueries;
+  port: number;
   tally: Tally;
   responseBytes: number;
   seconds: number;
@@ -80,7 +83,7 @@ export class QueryCounts<C extends Client> {
   readonly #namespaces: Set<string>;
   readonly #recent = new Int32Array(2 ** RECENT_BITS);
   /** The last query from each port, by type, if it was answered and outside the cluster. */
-  readonly #lastByPort = Array<OutsideAnswer | undefined>(2 ** 18).fill(undefined);
+  readonly #lastByPort = Array<OutsideAnswer | undefined>(RECENT_PORTS * 4).fill(undefined);
   #last: { client: ClientQueries; name: string; tally: Tally | undefined } | undefined;
   #names = 0;
   #characters = 0;
@@ -146,10 +149,11 @@ export class QueryCounts<C extends Client> {
    */
   #noteExternalName(client: ClientQueries, query: Query, type: LookupType, answered: Tally | undefined): void {
     const { name, port, responseBytes, seconds } = query;
-    const slot = (port & 0xffff) * 4 + type;
+    const slot = (port % RECENT_PORTS) * 4 + type;
     if (answered && !isClusterName(name)) {
       this.#lastByPort[slot] = {
         client,
+        port,
         tally: answered,
         responseBytes: Number(responseBytes),
         seconds: Number(seconds),
@@ -157,7 +161,7 @@ export class QueryCounts<C extends Client> {
       return;
     }
     const inner = this.#lastByPort[slot];
-    if (!inner) return;
+    if (inner?.port !== port) return;
     this.#lastByPort[slot] = undefined;
     if (
       answered &&

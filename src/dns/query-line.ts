@@ -26,7 +26,7 @@ const MAX_NAME_LENGTH = 1024;
 
 /** The common log format. It ends with the duration's unit, which a line that was cut off lacks. */
 const COMMON_FORMAT =
-  /(\[[^\] ]{2,64}\]|[\d.]{7,15}):(\d+) - (\d+) "(\w+) \w+ ([^ ]+(?: [^ ]+){0,255}?) (?:udp|tcp) \d+ \w+ \d+" ([^ ]+) ([^ ]*) (\d+) ([\d.]+)s/y;
+  /(\[[^\] ]{2,64}\]|[\d.]{7,15}):(\d+) - (\d+) "(\w+) \w+ ([^ ]+(?: [^ ]+){0,255}?) (?:udp|tcp) \d+ \w+ \d+" ([^ ]+) (?:qr,(?:aa,)?(tc))?[^ ]* (\d+) ([\d.]+)s/y;
 
 const TIMESTAMP = /(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)/;
 
@@ -46,20 +46,39 @@ function tidyName(name: string): string | undefined {
   return name.endsWith('.') && name.length <= MAX_NAME_LENGTH ? name.slice(0, -1).toLowerCase() : undefined;
 }
 
+/** Several times quicker than `Number`. */
+function wholeNumber(digits: string): number {
+  let value = 0;
+  for (let index = 0; index < digits.length; index++) value = value * 10 + digits.charCodeAt(index) - 0x30;
+  return value;
+}
+
+/** The queries for A and AAAA mostly come together. Given the same strings again, a Map need not hash them again. */
+function rememberingLast<T>(convert: (text: string) => T): (text: string) => T {
+  let lastText = '';
+  let result = convert(lastText);
+  return (text) => {
+    if (text !== lastText) result = convert((lastText = text));
+    return result;
+  };
+}
+
+const nameOf = rememberingLast(tidyName);
+const addressOf = rememberingLast((text) => (text[0] === '[' ? text.slice(1, -1) : text));
+
 function parseText(line: string, level: number): Query | undefined {
   COMMON_FORMAT.lastIndex = level + LEVEL.length;
   const fields = COMMON_FORMAT.exec(line) as string[] | null;
-  const name = fields ? tidyName(fields[5] as string) : undefined;
+  const name = fields ? nameOf(fields[5] as string) : undefined;
   if (!fields || name === undefined) return undefined;
-  const address = fields[1] as string;
   return {
-    address: address[0] === '[' ? address.slice(1, -1) : address,
-    port: Number(fields[2]),
-    id: Number(fields[3]),
+    address: addressOf(fields[1] as string),
+    port: wholeNumber(fields[2] as string),
+    id: wholeNumber(fields[3] as string),
     type: fields[4] as string,
     name,
     rcode: fields[6] as string,
-    truncated: (fields[7] as string).includes('tc'),
+    truncated: fields[7] !== undefined,
     responseBytes: fields[8] as string,
     seconds: fields[9] as string,
     time: level > 0 ? timeIn(line.slice(0, level)) : undefined,
