@@ -128,8 +128,7 @@ test('a ConfigMap that changes just before a rollout is seen', async () => {
   const ndotsOfRevision = (number) =>
     until('its pods', async () => {
       const pods = await podsIn(shop, `app=rolling,revision=${number}`);
-      // On a busy machine a look-up may time out. That pod gets no ndots, which is safe, and is not a stale value.
-      return pods.length >= 4 && new Set(pods.map(ndotsOf).filter(Boolean));
+      return pods.length >= 4 && new Set(pods.map(ndotsOf));
     });
   await apply(revision('1'));
   expect(await ndotsOfRevision('1')).toEqual(new Set(['2']));
