@@ -1,4 +1,5 @@
 import { fstatSync } from 'node:fs';
+import { readDuration } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
 import { toJson } from '../base/json.ts';
 import { counted, printable, quote } from '../base/text.ts';
@@ -23,12 +24,9 @@ export interface DnsReportFlags extends AuditFlags {
 
 export type DnsSetupFlags = AuditFlags;
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
-
 /** As `kubectl logs --since` takes it. */
 function secondsIn(duration: string): number {
-  const parts = /^(?:\d{1,6}(?:\.\d+)?[hms])+$/.test(duration) ? [...duration.matchAll(/([\d.]+)(\w)/g)] : [];
-  const seconds = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_SECONDS[unit] ?? 0), 0);
+  const seconds = (readDuration(duration) ?? 0) / 1000;
   if (seconds === 0) throw new InputError(`--since: ${quote(duration)} is not a duration, such as 90s, 30m or 1h30m`);
   return Math.ceil(seconds);
 }

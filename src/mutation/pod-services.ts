@@ -71,6 +71,8 @@ function withContainerName(
   return { services, problems: problems.map((problem) => `container ${quote(container.name, 63)}: ${problem}${hint}`) };
 }
 
+const LOOPBACK = /^(?:127\.|::1$)/;
+
 function atHostPorts(pod: Pod, running: PodContainer[], { services, problems }: Selection): Selection<PodService> {
   const hostPorts = new Map<string, NonNullable<PodService['host']>>();
   for (const { containerPort, hostPort, hostIP, protocol } of running.flatMap(
@@ -84,9 +86,11 @@ function atHostPorts(pod: Pod, running: PodContainer[], { services, problems }: 
   for (const service of services) {
     const port = `${service.port}/${service.protocol}`;
     const host = pod.spec.hostNetwork ? { port: service.port, ip: undefined } : hostPorts.get(port);
-    const message = `port ${port} is not registered: ${ANNOTATIONS.registerAddress}: host needs a hostPort`;
-    if (host) selection.services.push({ ...service, host });
-    else selection.problems.push({ reason: 'NotRegistered', message });
+    const leaveOut = (why: string): unknown =>
+      selection.problems.push({ reason: 'NotRegistered', message: `port ${port} is not registered: ${why}` });
+    if (!host) leaveOut(`${ANNOTATIONS.registerAddress}: host needs a hostPort`);
+    else if (host.ip && LOOPBACK.test(host.ip)) leaveOut(`its hostIP ${quote(host.ip, 45)} is not the node's address`);
+    else selection.services.push({ ...service, host });
   }
   return selection;
 }

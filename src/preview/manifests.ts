@@ -2,6 +2,7 @@
 
 import jsonPatch from 'fast-json-patch';
 import { InputError } from '../base/errors.ts';
+import { isRecord } from '../base/shape.ts';
 import { quote } from '../base/text.ts';
 import type { Config } from '../config/config.ts';
 import { whyLeftAlone } from '../mutation/left-alone.ts';
@@ -10,6 +11,7 @@ import { findRisks, type Risk } from '../mutation/risks.ts';
 import { valueOf } from '../mutation/surroundings.ts';
 import type { Operation, Subject } from '../mutation/types.ts';
 import { mutateWorkload, type WorkloadMutation } from '../mutation/workload.ts';
+import { SERVICE_PREFIX } from '../pod/annotations.ts';
 import { isNamespaceName } from '../pod/values.ts';
 import { findPod } from '../pod/workloads.ts';
 import { explainEntries } from '../registrar/explain.ts';
@@ -32,7 +34,7 @@ export interface Manifest extends InputObject {
   risks: Risk[];
   /** What the pod refers to and the input lacks; only with `explain`. */
   notInInput: string[];
-  /** What `register` would make of it; only with `explain`. */
+  /** What `register` would make of it; for a workload, only with `explain`. */
   registered: ReturnType<typeof explainEntries> | undefined;
   /** With paths from the object's root. */
   patch: Operation[];
@@ -63,15 +65,21 @@ function missingFrom(subject: Subject): string[] {
   ];
 }
 
+const isDescribedService = ({ kind, metadata }: Fields): boolean =>
+  kind === 'Service' &&
+  isRecord(metadata) &&
+  Object.keys(metadata.annotations ?? {}).some((key) => key.startsWith(SERVICE_PREFIX));
+
 function toManifest({ object, path }: InputObject, settings: PreviewSettings, input: InputSurroundings): Manifest {
   const { config, explain } = settings;
   const namespace = metadataField(object, 'namespace') ?? settings.namespace;
   const name = metadataField(object, 'name') ?? metadataField(object, 'generateName');
   const found = findPod(object, path);
   const surroundings = input.of(namespace);
-  const registered = explain
-    ? explainEntries(object, namespace, config, path, valueOf(surroundings.namespace))
-    : undefined;
+  const registered =
+    explain || isDescribedService(object)
+      ? explainEntries(object, namespace, config, path, valueOf(surroundings.namespace))
+      : undefined;
   const common = { object, path, name, namespace, registered };
   if (!found) return { ...common, workload: undefined, risks: [], notInInput: [], patch: [] };
 

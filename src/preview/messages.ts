@@ -97,6 +97,9 @@ export function addMessages(
       if (code === 'namespace-unknown') messages.notes.add(`${message} [${code}]`);
       else report('warning', `${titleOf(manifest)}: ${message} [${code}]`);
     }
+    // A pod's problems are among its warnings.
+    for (const problem of (!manifest.workload && manifest.registered?.problems) || [])
+      report('warning', `${titleOf(manifest)}: ${problem} [service-invalid]`);
     for (const risk of manifest.risks) report('risk', `${titleOf(manifest)}: ${describeRisk(risk)}`);
   }
 }

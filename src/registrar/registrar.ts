@@ -153,14 +153,15 @@ export async function prepareClear(options: RunOptions & { cluster: string }): P
   const found = reconciler.entries;
   const incomplete = await registry.whyIncomplete?.();
   const nothing = `found no entries of the cluster ${cluster}`;
+  const leftovers = await leftoverWarnings(options);
   const warning =
     found > 0
       ? incomplete && `there may be more: ${incomplete}`
-      : !incomplete && `${nothing}; is --cluster-name right?`;
+      : !incomplete && (leftovers.length > 0 ? nothing : `${nothing}; is --cluster-name right?`);
   return {
     plans: reconciler.plan(),
     found,
-    warnings: [...(warning ? [warning] : []), ...(await leftoverWarnings(options))],
+    warnings: [...(warning ? [warning] : []), ...leftovers],
     failure: found === 0 && incomplete ? `${nothing}, but ${incomplete}` : undefined,
     async apply() {
       if (!(await reconciler.syncOnce())) throw notInSync(reconciler);

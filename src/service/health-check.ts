@@ -1,4 +1,5 @@
 // The CHECK_* keys of the SERVICE_* grammar.
+import { readDuration } from '../base/duration.ts';
 import { nearest, quote } from '../base/text.ts';
 import { type Reader, readSwitch } from '../pod/values.ts';
 
@@ -48,21 +49,14 @@ export const CHECK_KEYS = [
   'check_tls_skip_verify',
 ] as const;
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const YEAR_MS = 365 * 24 * 3_600_000;
-
-/** As Go writes one: `90s`, `1m30s`, `1.5h`. */
-function readDuration(text: string, leastMs: number): number | undefined {
-  if (!/^(?:\d{1,9}(?:\.\d{1,9})?(?:ms|s|m|h)){1,4}$/.test(text)) return undefined;
-  let total = 0;
-  for (const [, amount, unit = ''] of text.matchAll(/([\d.]+)([a-z]+)/g))
-    total += Number(amount) * (UNIT_MS[unit] ?? 0);
-  return total >= leastMs && total <= YEAR_MS ? Math.round(total) : undefined;
-}
 
 const duration = (least: string, leastMs: number): Reader<number> => ({
   expected: `a duration of at least ${least}, such as 30s`,
-  read: (text) => readDuration(text, leastMs),
+  read(text) {
+    const ms = readDuration(text) ?? 0;
+    return ms >= leastMs && ms <= YEAR_MS ? Math.round(ms) : undefined;
+  },
 });
 
 /** Without the leading slash, `@example.com` or `.example.com` after the address would name another host. */
@@ -124,8 +118,9 @@ export function readCheck(
     const setting = settings.get(key);
     if (!setting?.text.trim()) return undefined;
     const value = reader.read(setting.text.trim());
+    const loss = key === 'check_port' ? 'no check will connect' : 'left out';
     if (value === undefined)
-      onProblem(`${setting.variable}: ${quote(setting.text)} is not ${reader.expected}; left out`);
+      onProblem(`${setting.variable}: ${quote(setting.text)} is not ${reader.expected}; ${loss}`);
     return value;
   };
 

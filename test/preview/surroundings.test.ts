@@ -225,3 +225,15 @@ test("the configuration's own warnings count", () => {
     messages: [expect.stringMatching(/^podwire: warning: config.yaml:1: dns.options/)],
   });
 });
+
+test('a Service that could not be registered is warned of, and one that describes nothing is not read', () => {
+  const service = (annotations, port) =>
+    object('Service', { name: 'web', annotations }, { spec: { ports: [{ port }] } });
+  expect(run(stream(service({ 'service.podwire.io/name': 'web' }, 80)))).toMatchObject({
+    warnings: 1,
+    messages: [
+      expect.stringMatching(/warning: Service\/web: a Service is registered only with .*\[service-invalid\]$/),
+    ],
+  });
+  expect(run(stream(service({}, 'http')))).toMatchObject({ warnings: 0, messages: [] });
+});

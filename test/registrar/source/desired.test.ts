@@ -261,6 +261,7 @@ describe('podwire.io/register-address', () => {
     [{}, {}, [], ['needs a hostPort']],
     [{}, { spec: { hostNetwork: true } }, ['web 192.0.2.9 80'], []],
     [{ hostPort: 8080, hostIP: '0.0.0.0' }, {}, ['web 192.0.2.9 8080'], []],
+    [{ hostPort: 8080, hostIP: '192.0.2.10' }, {}, [], ["is not the node's address"]],
     [{ hostPort: 8080, hostIP: '127.0.0.1' }, {}, [], ["is not the node's address"]],
     [{ hostPort: 8080 }, { address: 'cluster-ip' }, ['web 10.0.0.1 80'], ['is not pod or host']],
   ])('on a pod with the port %j and %j gives %j', (port, more, entries, messages) => {

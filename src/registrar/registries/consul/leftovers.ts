@@ -18,7 +18,7 @@ export async function leftoversInCatalog(consul: ConsulClient, cluster: string):
   return count > 0
     ? {
         count,
-        message: `consul-catalog:// left ${count} of this cluster's entries under the node ${node}; run ${remedy}`,
+        message: `consul-catalog:// left ${count} of this cluster's entries under the node ${node}; unless that mode is in use, run ${remedy}`,
       }
     : undefined;
 }
@@ -48,6 +48,9 @@ export async function leftoversOnAgents(consul: ConsulClient, cluster: string): 
   const where = `${counted(nodes.length, 'agent')} (${someOf(nodes)})`;
   const remedy = `podwire register consul://AGENT:PORT --cluster-name ${cluster} --clear`;
   return count > 0
-    ? { count, message: `consul:// left ${count} of this cluster's entries on ${where}; for each, run ${remedy}` }
+    ? {
+        count,
+        message: `consul:// left ${count} of this cluster's entries on ${where}; unless that mode is in use, for each run ${remedy}`,
+      }
     : undefined;
 }

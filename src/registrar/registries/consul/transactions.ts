@@ -1,9 +1,13 @@
-// Batches single writes to Consul's catalog into transactions, one at a time.
+// Batches single writes to Consul's catalog into transactions.
+import { setTimeout as delay } from 'node:timers/promises';
 import { type Consul, ConsulError } from './client.ts';
 
 /** What every Consul takes in one transaction, less room for the setup operation. */
 const MAX_OPERATIONS = 63;
 const MAX_BYTES = 480 * 1024;
+
+/** Writes gather while a transaction is on its way, but one that hangs must not hold up the next. */
+const MAX_WAIT_MS = 500;
 
 /** Consul rolled a transaction back because of this write's operations. */
 export class OperationError extends Error {}
@@ -100,18 +104,26 @@ export function transactions(consul: Consul, setup: Setup): (operations: object[
     for (const { reject } of failed) reject(error);
   }
 
+  async function sendNext(): Promise<void> {
+    const failure = await send(takeBatch());
+    if (failure) await isolate(failure);
+    // A late answer may have put writes back.
+    if (queue.length > 0) startDraining();
+  }
+
   async function drain(): Promise<void> {
-    while (queue.length > 0) {
-      const failure = await send(takeBatch());
-      if (failure) await isolate(failure);
-    }
+    while (queue.length > 0) await Promise.race([sendNext(), delay(MAX_WAIT_MS, undefined, { ref: false })]);
     draining = false;
+  }
+
+  function startDraining(): void {
+    if (!draining) setImmediate(() => void drain());
+    draining = true;
   }
 
   return (operations) =>
     new Promise((resolve, reject) => {
       queue.push({ operations, bytes: Buffer.byteLength(JSON.stringify(operations)), resolve, reject });
-      if (!draining) setImmediate(() => void drain());
-      draining = true;
+      startDraining();
     });
 }

@@ -162,6 +162,24 @@ describe.each([
     expect(await read(entry.name)).toMatchObject([{ healthy: false }]);
   });
 
+  test('takes traffic away while the write that does so for another entry hangs', async () => {
+    const { consul, registry, put, read } = await open(adapt);
+    const [stuck, other] = [anEntry({ name: 'hangs' }), anEntry()];
+    await Promise.all([put(stuck), put(other)]);
+    const withdraw = (entry) => put({ ...entry, ready: false }, registry.toInstance(entry).instance);
+    let settled = false;
+    await new Promise((arrived) => {
+      consul.intercept = () => {
+        consul.intercept = () => false;
+        arrived();
+        return new Promise(() => {});
+      };
+      withdraw(stuck).catch(() => (settled = true));
+    });
+    await withdraw(other);
+    expect([settled, await read(other.name)]).toMatchObject([false, [{ healthy: false }]]);
+  });
+
   test('gets a 500 only for the write that causes it', async () => {
     const { consul, put } = await open(adapt);
     consul.intercept = ({ body }) => JSON.stringify(body ?? '').includes('poison') && [500, 'broken'];
