@@ -117,7 +117,9 @@ function risksOfRunning(view: View, written: Pod, template: Maybe<Pod>, wired: W
   );
   const uninjected = mapContainers(written, (containers) => containers.filter(({ name }) => inTemplate.has(name)));
   const curable = risksOfEarlierWiring(wired, predictRunning(view, uninjected));
-  return curable.length > 0 ? curable : risksOfInjectedContainers(wired, safe, written);
+  return curable.length > 0
+    ? curable
+    : risksOfInjectedContainers(wired, safe, { ...view, pod: written, origin: 'running' });
 }
 
 export async function comparePod(
@@ -150,6 +152,7 @@ export async function comparePod(
         ...risksOfChangedLinks(outdated),
       ]
     : [];
+  const isObserved = expected.mutation.withheld.length > 0;
   const isUnserved = !isBindServed(scope, namespace, pod) && lacking.some(({ code }) => code === 'facts-missing');
   return {
     expected,
@@ -162,7 +165,7 @@ export async function comparePod(
     lacking,
     outdated,
     changes: [...lacking.map(describeChange), ...describeOutdated(outdated, wired)],
-    addedAtAdmission: [...new Set([...unexpected.values()].map(describeItem))],
+    addedAtAdmission: [...new Set([...(isObserved ? wired : unexpected).values()].map(describeItem))],
     runningRisks,
   };
 }

@@ -10,6 +10,7 @@ import { templateOf, type WorkloadRef } from '../cluster/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { type Decision, explain as explainDecision, isGuard } from '../mutation/decisions.ts';
 import { whyLeftAlone } from '../mutation/left-alone.ts';
+import { isPodwireKey } from '../pod/annotations.ts';
 import { INJECT } from '../pod/opt-in.ts';
 import type { Pod } from '../pod/schema.ts';
 import {
@@ -147,6 +148,12 @@ async function explainPod(
   };
 }
 
+/** Such as a fix that has not reached the pod yet. */
+const annotationsNotIn = (pod: Pod, template: Pod): string[] =>
+  Object.entries(template.metadata?.annotations ?? {}).flatMap(([key, value]) =>
+    isPodwireKey(key) && pod.metadata?.annotations?.[key] !== value ? key : [],
+  );
+
 export async function explain(client: KubeClient, text: string, options: ExplainOptions): Promise<Explanation> {
   const { kubectl } = options;
   const target = { namespace: options.namespace, ...parseTarget(text) };
@@ -161,7 +168,13 @@ export async function explain(client: KubeClient, text: string, options: Explain
   if (pod) {
     const comparison = await comparePod(scope, namespace, pod, controllers.templateFor(pod));
     const risks = withFixes([...(next ?? comparison).risks, ...comparison.runningRisks], fixTarget, kubectl);
-    return { ...target, ...(await explainPod(search, namespace, pod, comparison)), risks, notes };
+    const findings = await explainPod(search, namespace, pod, comparison);
+    const newer = template ? annotationsNotIn(pod, template.pod) : [];
+    if (newer.length > 0) {
+      findings.newPod.differs = true;
+      notes.push(`This pod is older than ${newer.join(', ')} in its template.`);
+    }
+    return { ...target, ...findings, risks, notes };
   }
   if (!next) throw new InputError(`${text} has no pod and no template`);
   const risks = withFixes(next.risks, fixTarget, kubectl);

@@ -1,4 +1,5 @@
 // Finds in a container's log what no manifest shows. A log may hold secrets, so only a name is ever taken from it.
+import { KUBELET_NDOTS } from '../pod/resolv-conf.ts';
 
 export interface LogContext {
   /** The link variables that the container would have if links were on. */
@@ -7,8 +8,6 @@ export interface LogContext {
   /** The pod's, where admission lowered it. */
   ndots: number | undefined;
 }
-
-export const KUBELET_NDOTS = 5;
 
 /** How the common C libraries, runtimes and tools say that a name was not found. */
 const NOT_RESOLVED = new RegExp(
@@ -19,7 +18,7 @@ const NOT_RESOLVED = new RegExp(
     'name or service not known|name does not resolve|temporary failure in name resolution|no address associated', // libc
     'bad address', // BusyBox
     "(?:not|n't|unable to|failed to) (?:be )?(?:resolve|lookup|look up|translate host)", // curl, libpq, Rust
-    'host not found|unknown host|NXDOMAIN|DNS resolution failed', // nginx, nslookup, gRPC
+    'host not found|unknown (?:\\w+ server )?host|NXDOMAIN|DNS resolution failed', // nginx, MySQL, nslookup, gRPC
   ].join('|'),
   'i',
 );
@@ -51,6 +50,12 @@ export function findUnresolvedName(log: string, context: LogContext): string | u
     .findLast((name) => isShortClusterName(name, context));
 }
 
-/** The last link variable that the log names. */
+/** Spring reads the variable `A_B` as the property `a.b`. */
+const withSpringNames = (log: string): string =>
+  log.replace(/(?<=placeholder ')[\w.-]+/g, (name) => name.toUpperCase().replace(/[.-]/g, '_'));
+
+/** The last link variable that the log names. One that is printed with a value is not missing. */
 export const findMissingLink = (log: string, { missingLinks }: LogContext): string | undefined =>
-  log.split(/\W+/).findLast((word) => missingLinks.has(word));
+  withSpringNames(log)
+    .match(/\b\w+\b(?!=(?:\d|tcp:))/g)
+    ?.findLast((word) => missingLinks.has(word));

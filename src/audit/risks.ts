@@ -5,14 +5,12 @@ import { type Prediction, predict } from '../cluster/prediction.ts';
 import type { Views } from '../cluster/views.ts';
 import { describeItem, LINKS_OFF, NDOTS, type Wiring, type WiringItem } from '../cluster/wiring.ts';
 import { type Decision, explain, isGuard } from '../mutation/decisions.ts';
-import { findRisks } from '../mutation/risks.ts';
+import { findRisks, withoutVariables } from '../mutation/risks.ts';
 import type { Subject } from '../mutation/types.ts';
 import { ANNOTATIONS } from '../pod/annotations.ts';
 import { describeEvidence } from '../pod/evidence.ts';
 import { serviceOfLink } from '../pod/links.ts';
-import type { Pod } from '../pod/schema.ts';
-import { readList } from '../pod/values.ts';
-import { NONE } from '../pod/variable-choice.ts';
+import { KUBELET_NDOTS } from '../pod/resolv-conf.ts';
 
 /** Any source of evidence may give one. Its fix is written later, when the workload and its pods are known. */
 export interface Risk {
@@ -37,7 +35,7 @@ function findMissedGuards(wired: Wiring, { added, mutation }: Prediction): Misse
   function guardFor(key: string, { type, name, value }: WiringItem): Decision | undefined {
     const safe = added.get(key);
     if (key === NDOTS) {
-      return Number(value) < Number(safe?.value ?? 5)
+      return Number(value) < Number(safe?.value ?? KUBELET_NDOTS)
         ? guards.find(({ rule, evidence }) => rule === 'dns' && evidence)
         : undefined;
     }
@@ -58,12 +56,12 @@ const whereOf = ({ evidence }: Decision): string => (evidence ? describeEvidence
 const reasonOf = ({ rule, code, changed, detail }: Decision): string => explain({ rule, code, changed, detail });
 
 /** One patch sets a whole annotation, so that of `podwire.io/env` removes every variable at once. */
-function annotationFor({ item }: MissedGuard, all: MissedGuard[], pod: Pod, safe: Prediction): Annotation {
+function annotationFor({ item }: MissedGuard, all: MissedGuard[], subject: Subject, safe: Prediction): Annotation {
   if (item.type === 'links-off') return { key: ANNOTATIONS.serviceLinks, value: 'true' };
-  if (item.type === 'option') return { key: ANNOTATIONS.ndots, value: safe.added.get(NDOTS)?.value ?? '5' };
-  const own = readList(pod.metadata?.annotations?.[ANNOTATIONS.env] ?? '').filter((name) => name !== NONE);
-  const removed = all.flatMap((one) => (one.item.type === 'variable' ? `-${one.item.name}` : []));
-  return { key: ANNOTATIONS.env, value: [...own, ...removed].join(', ') };
+  if (item.type === 'option')
+    return { key: ANNOTATIONS.ndots, value: safe.added.get(NDOTS)?.value ?? `${KUBELET_NDOTS}` };
+  const names = all.flatMap((one) => (one.item.type === 'variable' ? one.item.name : []));
+  return { key: ANNOTATIONS.env, value: withoutVariables(subject, names) };
 }
 
 function risksOf(
@@ -90,23 +88,21 @@ export function risksOfNewPod(subject: Pick<Subject, 'pod' | 'origin'>, views: V
   const safe = predict(informed);
   const missed = findMissedGuards(expected.added, safe);
   const why = (change: string): string => `the webhook will set ${change}, since it cannot see this; if it could`;
-  return [
-    ...risksOf('lookups-off', missed, why, (one) => annotationFor(one, missed, subject.pod, safe)),
-    ...fromSecrets,
-  ];
+  return [...risksOf('lookups-off', missed, why, (one) => annotationFor(one, missed, informed, safe)), ...fromSecrets];
 }
 
 /** `wired` is what admission added to a running pod, and `safe` what a new one would get. */
 export function risksOfEarlierWiring(wired: Wiring, safe: Prediction): Risk[] {
-  const why = (change: string): string => `running pods got ${change} before the webhook saw this; in a new pod`;
+  const why = (change: string): string =>
+    `running pods got ${change} before the webhook could see the evidence; for a new pod it decides`;
   return risksOf('wired-before-evidence', findMissedGuards(wired, safe), why);
 }
 
 /** A webhook that runs after podwire adds its container too late for the guards, and a restart would not help. */
-export function risksOfInjectedContainers(wired: Wiring, safe: Prediction, pod: Pod): Risk[] {
+export function risksOfInjectedContainers(wired: Wiring, safe: Prediction, subject: Subject): Risk[] {
   const missed = findMissedGuards(wired, safe);
   const why = (change: string): string => `pods get ${change} before another webhook adds this; had it come first`;
-  return risksOf('injected-after-podwire', missed, why, (one) => annotationFor(one, missed, pod, safe));
+  return risksOf('injected-after-podwire', missed, why, (one) => annotationFor(one, missed, subject, safe));
 }
 
 /** `outdated` holds the variables that a new pod would get with another value. */

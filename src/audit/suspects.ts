@@ -145,7 +145,11 @@ export async function findSuspects(
         key === NDOTS ? { key: ANNOTATIONS.dns, value: 'false' } : { key: ANNOTATIONS.serviceLinks, value: 'true' };
       return { rule, evidence, fix: fixFor(fixTarget, annotation, kubectl) };
     }
-    if (item) notes.push(`Today's configuration would not add ${describeItem(item)}, so try a new pod: ${evidence}.`);
+    if (item) {
+      notes.push(
+        `Today's configuration would not add ${describeItem(item)}, so try a new pod: ${evidence}. To get one: ${fixFor(fixTarget, undefined, kubectl)}`,
+      );
+    }
     return [];
   });
 }

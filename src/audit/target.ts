@@ -70,8 +70,11 @@ export async function findTarget(client: KubeClient, target: WorkloadRef): Promi
   const pod = choosePod(pods);
   const workload = pod ? controllers.workloadOf(pod) : target;
   const controller = controllers.get(workload);
-  if (pod || controller)
-    return { controllers, pod, fixTarget: { ...workload, controller, pods: pod ? [pod.metadata.name] : [] } };
+  if (pod || controller) {
+    const names = pod ? [pod.metadata.name] : [];
+    const failing = pod && failuresOf(pod).length > 0 ? pod.metadata.name : undefined;
+    return { controllers, pod, fixTarget: { ...workload, controller, pods: names, failing } };
+  }
   const problem = controllers.forbidden.includes(kind)
     ? `you may not list ${kind}s`
     : `there is no ${kind} ${quote(name, 253)}`;

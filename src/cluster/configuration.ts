@@ -83,6 +83,9 @@ export async function readWebhookSetup(
   const config = file ? parseConfig(file.bytes, file.name, resolver) : defaultConfig(resolver);
   notes.push(...config.warnings);
 
+  if (replicas.some(({ samples }) => samples('podwire_svc_zone_up')[0]?.value === 0))
+    notes.push('dns.svcZone is true, but the zone does not answer, so *.svc names may fail: run podwire doctor.');
+
   const deployment = await unless([403], installation.deployment());
   if (deployment) notes.push(...(await notesOnRestarts(installation, !given && replicas.length > 0)));
   const lookups = !deployment || hasLookups(deployment.spec.template.spec);

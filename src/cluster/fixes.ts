@@ -19,6 +19,8 @@ export interface FixTarget extends WorkloadRef {
   controller: Controller | undefined;
   /** The pods that must be replaced. */
   pods: readonly string[];
+  /** A pod of it that is known to be failing. */
+  failing?: string | undefined;
 }
 
 export function restartOf({ namespace, kind, name, controller, pods }: FixTarget, kubectl: Kubectl): Restart {
@@ -57,10 +59,16 @@ export function restartOf({ namespace, kind, name, controller, pods }: FixTarget
 const withComment = (command: string | undefined, advice: string | undefined): string =>
   [command, advice && `# ${printable(advice)}`].filter(Boolean).join('  ');
 
+/** A StatefulSet's rollout waits for a failing pod to become ready, which it never does. */
+function withDeletion(command: string, { namespace, kind, controller, failing }: FixTarget, kubectl: Kubectl): string {
+  const isStuck = kind === 'StatefulSet' && controller?.rolls !== false && failing;
+  return isStuck ? `${command} && ${kubectl('-n', namespace, 'delete', `pod/${failing}`)}` : command;
+}
+
 function restartFix(target: FixTarget, kubectl: Kubectl): string {
   const { commands, note } = restartOf(target, kubectl);
   const deletes = target.kind !== 'Deployment' && note !== undefined;
-  return withComment(deletes ? commands[0] : commands.join(' && '), note);
+  return withComment(deletes ? commands[0] : withDeletion(commands.join(' && '), target, kubectl), note);
 }
 
 function annotationFix(target: FixTarget, { key, value }: Annotation, kubectl: Kubectl): string {
@@ -76,7 +84,8 @@ function annotationFix(target: FixTarget, { key, value }: Annotation, kubectl: K
   const patch = path.reduceRight<object>((inner, step) => ({ [step]: inner }), {
     metadata: { annotations: { [key]: value } },
   });
-  const command = kubectl('-n', namespace, 'patch', `${kind.toLowerCase()}/${name}`, '-p', JSON.stringify(patch));
+  const patching = kubectl('-n', namespace, 'patch', `${kind.toLowerCase()}/${name}`, '-p', JSON.stringify(patch));
+  const command = withDeletion(patching, target, kubectl);
   if (controller?.owner) return withComment(command, `its ${controller.owner.kind} may undo this: set it there too`);
   const { commands, note } = restartOf(target, kubectl);
   return withComment(

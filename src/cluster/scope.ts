@@ -1,6 +1,8 @@
 // What a command needs to know of a cluster before it looks at any pod.
 import { InputError } from '../base/errors.ts';
+import type { Config } from '../config/config.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { checkNamespace } from '../mutation/annotations/namespace.ts';
 import { readWebhookSetup, type WebhookSetup } from './configuration.ts';
 import { type ConfigFile, findInstallation } from './installation.ts';
 import { type Named, readNamespaces, unless } from './objects.ts';
@@ -35,6 +37,18 @@ async function readVisibleNamespaces(client: KubeClient, name: string | undefine
   return [withOptInLabel({ metadata: { name, labels: { 'kubernetes.io/metadata.name': name } } })];
 }
 
+const MAX_NAMESPACE_NOTES = 10;
+
+/** No pod is warned of what is wrong on its Namespace. */
+const notesOnAnnotations = (namespaces: Named[], config: Config): string[] =>
+  namespaces
+    .flatMap(({ metadata }) =>
+      checkNamespace(metadata.name, metadata, config).map(
+        ({ code, message }) => `On the Namespace ${metadata.name}: ${message} [${code}]`,
+      ),
+    )
+    .slice(0, MAX_NAMESPACE_NOTES);
+
 export async function readScope(client: KubeClient, { namespace, configFile, secrets }: ScopeOptions): Promise<Scope> {
   const notes: string[] = [];
   const namespaces = new Map(
@@ -51,9 +65,10 @@ export async function readScope(client: KubeClient, { namespace, configFile, sec
       "You may not list MutatingWebhookConfigurations, so the chart's default selectors and look-ups are assumed.",
     );
   }
+  const inScope = [...namespaces.values()].filter(({ metadata: { name } }) => name === (namespace ?? name));
   return {
     ...setup,
-    notes: [...setup.notes, ...notes],
+    notes: [...setup.notes, ...notes, ...notesOnAnnotations(inScope, setup.config)],
     namespaces,
     selected,
     objects: createObjectReader(client),

@@ -13,9 +13,11 @@ export const labelled = (label: string, lines: readonly string[]): string[] =>
   lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(11)}${printable(line)}`);
 
 export const riskLines = (risks: Workload['risks']): string[] =>
-  risks.flatMap(({ code, where, message, fix }) => [
-    ...labelled('risk', [`${message} [${code}]`]),
-    ...labelled('where', [where]),
+  groupBy(risks, ({ fix }) => fix).flatMap(([fix, alike]) => [
+    ...alike.flatMap(({ code, where, message }) => [
+      ...labelled('risk', [`${message} [${code}]`]),
+      ...labelled('where', [where]),
+    ]),
     ...labelled('fix', [fix]),
   ]);
 
@@ -76,7 +78,9 @@ function restarts(workloads: Workload[]): string[] {
     return one.state === 'unwired' ? [...(note ? [`${titleOf(one)}: ${note}`] : []), ...commands] : [];
   });
   const rest =
-    lines.length > MAX_COMMANDS ? ["and so on; for all: -o json | jq -r '.workloads[].restart.commands[]'"] : [];
+    lines.length > MAX_COMMANDS
+      ? ["and so on; for all, add to this command: -o json | jq -r '.workloads[].restart.commands[]'"]
+      : [];
   return labelled('restart', [...lines.slice(0, MAX_COMMANDS), ...rest]);
 }
 

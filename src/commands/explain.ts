@@ -12,7 +12,7 @@ export type ExplainFlags = Omit<AuditFlags, 'allNamespaces' | 'assumeEnabled' | 
 
 function newPodLines({ pod, newPod, addedAtAdmission }: Explanation): string[] {
   if (newPod.changes.length > 0) return newPod.changes.map((change) => `would get ${change}`);
-  if (newPod.differs) return ['would differ: see the risk below'];
+  if (newPod.differs) return ['would differ: see below'];
   if (!pod) return ['would get nothing'];
   return [addedAtAdmission.length > 0 ? 'would get nothing more from podwire' : 'would be the same'];
 }
@@ -32,7 +32,7 @@ function diagnosis({ failing, suspects, ruleOut }: Explanation): string[] {
   return [
     '',
     title,
-    '  No evidence against podwire was found in the logs. To rule it out, run the pod without it:',
+    "  The logs hold no evidence against today's configuration. To rule podwire out, run the pod without it:",
     `  ${printable(ruleOut)}`,
   ];
 }

@@ -2,10 +2,11 @@
 import { clip, someOf } from '../base/text.ts';
 import type { Annotation } from '../cluster/fixes.ts';
 import { ANNOTATIONS } from '../pod/annotations.ts';
+import { KUBELET_NDOTS } from '../pod/resolv-conf.ts';
 import { MAX_NDOTS } from '../pod/values.ts';
 import { isSvcName, leavesCluster, needsSearch, type Observed, predictQueries, type Resolution } from './cost.ts';
 import type { NameUse } from './lookups.ts';
-import { KUBELET_NDOTS, type Plan } from './plan.ts';
+import type { Plan } from './plan.ts';
 import { dotsIn } from './tally.ts';
 
 export interface Cost {

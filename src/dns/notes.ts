@@ -61,6 +61,11 @@ export function notesOn(
   traffic: SortedTraffic,
   options: DnsReportOptions,
 ): string[] {
-  const notes = [...notesOnLog(log, traffic, options), ...notesOnUntied(report, options)];
+  const notes = [
+    ...notesOnLog(log, traffic, options),
+    ...notesOnUntied(report, options),
+    !options.config.profile.dns.enabled &&
+      'dns.enabled is false, so this does not show what turning it on would break: give that configuration with --config.',
+  ];
   return [...notes.filter((note) => note !== false), ...notesOnZone(report, traffic, options)];
 }

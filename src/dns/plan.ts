@@ -12,12 +12,10 @@ import { resolveSettings } from '../mutation/settings.ts';
 import type { Subject } from '../mutation/types.ts';
 import { ANNOTATIONS } from '../pod/annotations.ts';
 import { optOut } from '../pod/opt-in.ts';
-import { clusterSearches } from '../pod/resolv-conf.ts';
+import { clusterSearches, KUBELET_NDOTS } from '../pod/resolv-conf.ts';
 import type { Container, Maybe, Pod } from '../pod/schema.ts';
 import { readNdots } from '../pod/values.ts';
 import { svcZoneWouldHelp } from './svc-zone.ts';
-
-export const KUBELET_NDOTS = 5;
 
 export interface Plan {
   ndots: number;

@@ -20,7 +20,7 @@ export interface Risk {
 }
 
 /** The pod's `podwire.io/env`, less these variables and those that would bring them back by a reference. */
-function withoutVariables(subject: Subject, names: readonly string[]): string {
+export function withoutVariables(subject: Subject, names: readonly string[]): string {
   const { env, variables } = resolveSettings(subject);
   const dropped = env.filter((chosen) => names.some((name) => withReferences([chosen], variables).has(name)));
   const own = readList(subject.pod.metadata?.annotations?.[ANNOTATIONS.env] ?? '');
@@ -29,13 +29,15 @@ function withoutVariables(subject: Subject, names: readonly string[]): string {
 
 function toRisk({ rule, code, detail = [], neededNdots }: Decision, env: string): Omit<Risk, 'where'> | undefined {
   if (rule === 'identity') {
-    const harm = code === 'own-name' ? "be taken for the pod's own" : "hide the Secret's";
+    const harm = code === 'own-name' ? "be taken for the pod's own" : "hide the Secret's variable of that name";
     const message = `podwire's ${detail.join(', ')} would ${harm}`;
     return { code: 'variable-in-secret', message, annotation: { key: ANNOTATIONS.env, value: env } };
   }
   if (code === 'link-in-use' || code === 'set-by-env-from') {
     const message =
-      code === 'link-in-use' ? 'a link variable would be unset' : `the link ${detail[0]} would hide the Secret's`;
+      code === 'link-in-use'
+        ? 'a link variable would be unset'
+        : `the link ${detail[0]} would hide the Secret's variable of that name`;
     return { code: 'link-in-secret', message, annotation: { key: ANNOTATIONS.serviceLinks, value: 'true' } };
   }
   // An `ndots` that the pod's spec sets is not podwire's doing.

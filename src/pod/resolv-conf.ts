@@ -8,6 +8,9 @@ export interface Resolver {
   nodeSearches: string[];
 }
 
+/** What the kubelet writes for a pod that uses cluster DNS. No name needs more. */
+export const KUBELET_NDOTS = 5;
+
 export const UNKNOWN_RESOLVER: Resolver = { nodeSearches: [] };
 
 /** The three domains that the kubelet puts first; two where no namespace is known. */

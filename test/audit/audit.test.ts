@@ -6,7 +6,7 @@ import { audit } from '../../src/audit/audit.ts';
 import { defaultConfig } from '../../src/config/config.ts';
 import { mutate } from '../../src/mutation/mutate.ts';
 import { installedCluster, ON, WEBHOOKS } from '../support/fake-cluster.ts';
-import { OPTIONS, ownedBy } from '../support/fake-workloads.ts';
+import { deploy, OPTIONS, ownedBy, template } from '../support/fake-workloads.ts';
 import { folderWith, podwire } from '../support/program.ts';
 
 const run = ({ api }, options = {}) => audit(api.client, { ...OPTIONS, ...options });
@@ -128,6 +128,19 @@ test('under mode: observe it lists what is withheld, and says that a restart wil
     { state: 'observed', changes: expect.arrayContaining(['service-links: turned off']) },
   ]);
   expect(notes[0]).toContain('set mode: apply first');
+});
+
+test('after a step back to mode: observe it shows what the pods still have', async () => {
+  const cluster = await installedCluster({ config: 'mode: observe' });
+  deploy(cluster, 'web', template());
+  const { workloads, unchanged } = await run(cluster);
+  expect([...workloads, ...unchanged][0].addedAtAdmission).toContain('enableServiceLinks: false');
+});
+
+test('a zone that is relied on and does not answer is noted', async () => {
+  const cluster = await installedCluster({ config: 'dns: { svcZone: true }' });
+  cluster.metrics = 'podwire_svc_zone_up 0';
+  expect((await run(cluster)).notes).toContainEqual(expect.stringContaining('the zone does not answer'));
 });
 
 test('with -n it supposes that the namespace is opted in, and shows the guards', async () => {

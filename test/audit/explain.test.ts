@@ -162,3 +162,33 @@ test('with rights to one namespace, and none to logs, it says what it lacks', as
   expect(codes(changes)).toContain('turned-off');
   expect(notes.join('\n')).toMatch(/configuration cannot be read.*may not list Namespaces.*may not get pods\/log/s);
 });
+
+test("a StatefulSet's failing pod is deleted too, and is not called up to date once the template has the fix", async () => {
+  const cluster = await installedCluster();
+  addService(cluster, 'hub');
+  const put = (written) =>
+    cluster.api.put('/apis/apps/v1/statefulsets', {
+      metadata: { namespace: 'shop', name: 'db' },
+      spec: { template: written },
+    });
+  put(template());
+  createPod(cluster, 'db-0', template(), { metadata: ownedBy('StatefulSet', 'db'), status: CRASHING });
+  cluster.log = () => 'HUB_SERVICE_HOST is not set';
+  expect(await run(cluster, 'sts/db')).toMatchObject({
+    suspects: [{ fix: expect.stringMatching(/patch statefulset\/db .* && kubectl -n shop delete pod\/db-0$/) }],
+    newPod: { differs: false },
+  });
+  put({ ...template(), metadata: { annotations: { 'podwire.io/service-links': 'true' } } });
+  expect(await run(cluster, 'sts/db')).toMatchObject({
+    newPod: { differs: true },
+    notes: expect.arrayContaining(['This pod is older than podwire.io/service-links in its template.']),
+  });
+});
+
+test('a bad annotation on the Namespace is named, though no pod is warned of it', async () => {
+  const cluster = await failing('');
+  cluster.change('/api/v1/namespaces/shop', ({ metadata }) => (metadata.annotations = { 'podwire.io/ndots': 'two' }));
+  expect((await run(cluster, 'deploy/web')).notes).toContainEqual(
+    expect.stringMatching(/^On the Namespace shop: podwire.io\/ndots: "two" .*\[bad-value\]$/),
+  );
+});

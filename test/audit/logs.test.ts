@@ -12,6 +12,7 @@ test.each([
   'could not translate host name "db.data.svc" to address',
   'nginx: [emerg] host not found in upstream "db.data.svc:80" in /etc/nginx/nginx.conf:3',
   '{"msg":"cannot resolve postgres://me:pass.word.x@db.data.svc/shop"}',
+  "ERROR 2005 (HY000): Unknown MySQL server host 'db.data.svc' (-2)",
   'connecting to db.data.svc...\nsocket.gaierror: [Errno -2] Name does not resolve',
 ])('the name is found in %j', (log) => {
   expect(findUnresolvedName(log, context)).toBe('db.data.svc');
@@ -31,4 +32,13 @@ test.each([
 test('a link variable counts only as a whole word', () => {
   expect(findMissingLink('sh: HUB_PORT: parameter not set', context)).toBe('HUB_PORT');
   expect(findMissingLink('GITHUB_PORT HUB_PORTS', context)).toBeUndefined();
+});
+
+test.each([
+  ["Could not resolve placeholder 'hub.port' in value", 'HUB_PORT'],
+  ['settings: HUB_PORT= is empty', 'HUB_PORT'],
+  ['settings: HUB_PORT=undefined', 'HUB_PORT'],
+  ['settings: HUB_PORT=6379', undefined],
+])('in %j the missing link is %s', (log, variable) => {
+  expect(findMissingLink(log, context)).toBe(variable);
 });

@@ -128,3 +128,11 @@ test("counts a node's queries and an unknown address's apart, and CoreDNS's not 
   expect(untied.map(({ reason }) => reason)).toEqual(['no-pod', 'node']);
   expect(notes.join()).toContain("1 query from nodes: pods on the host's network, or a node-local cache");
 });
+
+test('with the DNS rule off, nothing broken is not given as an all-clear', async () => {
+  const cluster = await installedCluster({ config: 'dns: {enabled: false}' });
+  addWorkload(cluster, 'web', ['10.0.0.5']);
+  const { totals, notes } = await report(cluster, lookUp('web.data.svc'));
+  expect(totals.broken).toBe(0);
+  expect(notes).toContainEqual(expect.stringContaining('does not show what turning it on would break'));
+});

@@ -8,7 +8,10 @@ import { optOut } from '../../pod/opt-in.ts';
 import { type DoctorCheck, ok, skipped, warned } from '../check.ts';
 
 function looksWired(pod: ClusterPod): boolean {
-  return !optOut(pod.metadata) && (pod.spec.enableServiceLinks === false || addedTo(asWritten(pod), pod).size > 0);
+  if (optOut(pod.metadata)) return false;
+  const written = asWritten(pod);
+  // With nothing to show what the author wrote, links that are off are the best sign.
+  return written === pod ? pod.spec.enableServiceLinks === false : addedTo(written, pod).size > 0;
 }
 
 export const pods: DoctorCheck = async (context) => {

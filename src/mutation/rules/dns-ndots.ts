@@ -1,4 +1,5 @@
 // The part of the DNS rule that sets `ndots`.
+import { KUBELET_NDOTS } from '../../pod/resolv-conf.ts';
 import { readNdots } from '../../pod/values.ts';
 import { warning } from '../../pod/warnings.ts';
 import { append, type Edit, set } from '../edits.ts';
@@ -8,9 +9,6 @@ import type { HeldBack, RuleResult } from '../rule.ts';
 import type { Settings } from '../settings.ts';
 import type { Subject } from '../types.ts';
 import type { Applies } from './dns-searches.ts';
-
-/** What the kubelet gives. No name needs more than it had without podwire. */
-const KUBELET_NDOTS = 5;
 
 export const OPTIONS = ['spec', 'dnsConfig', 'options'];
 
