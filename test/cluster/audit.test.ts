@@ -44,7 +44,7 @@ test('pods made while podwire was off are listed, and are gone after the restart
   });
   await apply(
     workload('Deployment', shop, 'web', { spec: { replicas: 2 } }),
-    workload('StatefulSet', shop, 'db', { spec: { updateStrategy: { type: 'OnDelete' } } }),
+    workload('StatefulSet', shop, 'db', { spec: { serviceName: 'db', updateStrategy: { type: 'OnDelete' } } }),
     workload('DaemonSet', shop, 'agent'),
     workload('Deployment', shop, 'declined', { annotations: { 'podwire.io/inject': 'false' } }),
   );
