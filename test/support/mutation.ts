@@ -60,9 +60,11 @@ export const ndotsOf = ({ pod }) =>
 export const hasLinks = ({ pod }) => pod.spec.enableServiceLinks !== false;
 export const namesOf = ({ pod }, index = 0) => pod.spec.containers[index].env?.map(({ name }) => name) ?? [];
 
+const DEFAULTS = configOf();
+
 /** The mutation of a pod being created in the namespace `shop`, with the pod that results. */
 export function admit(pod, subject = {}) {
-  const mutation = mutate({ pod: asPod(pod), namespace: 'shop', config: configOf(), origin: 'review', ...subject });
+  const mutation = mutate({ pod: asPod(pod), namespace: 'shop', config: DEFAULTS, origin: 'review', ...subject });
   return {
     ...mutation,
     pod: patched(pod, mutation.operations),
