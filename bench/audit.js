@@ -87,8 +87,13 @@ const server = createServer((request, response) => {
   response.end(JSON.stringify(answer(new URL(request.url, 'http://localhost'), request.headers)));
 });
 
-const REPORT_USAGE =
-  'data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())))';
+// Not maxRSS, which starts at the size of the parent.
+const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
+  import { readFileSync } from 'node:fs';
+  process.on('exit', () => {
+    const peakKiB = Number(/VmHWM:\\s*(\\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
+    console.error(JSON.stringify({ ...process.resourceUsage(), peakKiB }));
+  });`)}`;
 
 async function measure(folder, kubeconfig) {
   reads = new Map();
@@ -101,9 +106,9 @@ async function measure(folder, kubeconfig) {
   const { pods, workloads } = JSON.parse(stdout);
   if (pods.affected !== count) throw new Error(`audit listed ${pods.affected} of ${count} pods`);
   if ([...reads.values()].some((times) => times > 1)) throw new Error('a ConfigMap was read twice');
-  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr);
+  const { peakKiB, userCPUTime, systemCPUTime } = JSON.parse(stderr);
   const cpu = (userCPUTime + systemCPUTime) / 1e6;
-  return `${workloads.length} workloads, ${reads.size} ConfigMaps read: ${seconds.toFixed(1)} s, ${cpu.toFixed(1)} s of CPU, peak ${Math.round(maxRSS / 1024)} MiB`;
+  return `${workloads.length} workloads, ${reads.size} ConfigMaps read: ${seconds.toFixed(1)} s, ${cpu.toFixed(1)} s of CPU, peak ${Math.round(peakKiB / 1024)} MiB`;
 }
 
 await import('../scripts/build.js');
