@@ -3,7 +3,7 @@ import type { ClusterPod, Named } from '../cluster/objects.ts';
 import { type Prediction, predict, predictionOf } from '../cluster/prediction.ts';
 import type { Scope } from '../cluster/scope.ts';
 import { type View, type Views, viewsOf } from '../cluster/views.ts';
-import { addedTo, describeItem, NDOTS, variableKey, type Wiring, without } from '../cluster/wiring.ts';
+import { addedTo, describeItem, describeWiring, NDOTS, variableKey, type Wiring, without } from '../cluster/wiring.ts';
 import { asWritten } from '../cluster/written.ts';
 import { svcZoneWouldHelp } from '../dns/svc-zone.ts';
 import { type Decision, explain } from '../mutation/decisions.ts';
@@ -165,7 +165,7 @@ export async function comparePod(
     lacking,
     outdated,
     changes: [...lacking.map(describeChange), ...describeOutdated(outdated, wired)],
-    addedAtAdmission: [...new Set([...(isObserved ? wired : unexpected).values()].map(describeItem))],
+    addedAtAdmission: describeWiring(isObserved ? wired : unexpected),
     runningRisks,
   };
 }

@@ -5,7 +5,7 @@ import { fixFor } from '../cluster/fixes.ts';
 import type { Kubectl } from '../cluster/kubectl.ts';
 import type { ClusterPod, Named } from '../cluster/objects.ts';
 import { readScope, type Scope, type ScopeOptions } from '../cluster/scope.ts';
-import { describeItem, NDOTS } from '../cluster/wiring.ts';
+import { describeWiring, NDOTS } from '../cluster/wiring.ts';
 import { templateOf, type WorkloadRef } from '../cluster/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { type Decision, explain as explainDecision, isGuard } from '../mutation/decisions.ts';
@@ -141,7 +141,7 @@ async function explainPod(
     failing,
     changes,
     ...describeAssessment(search, comparison, notWired),
-    addedAtAdmission: notWired ? [...new Set([...wired.values()].map(describeItem))] : comparison.addedAtAdmission,
+    addedAtAdmission: notWired ? describeWiring(wired) : comparison.addedAtAdmission,
     newPod: { differs: lacking.length + runningRisks.length > 0, changes: lacking },
     suspects,
     ruleOut: mayBeTheCause ? fixFor(search.fixTarget, { key: INJECT, value: 'false' }, search.kubectl) : null,

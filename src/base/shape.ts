@@ -60,5 +60,3 @@ export function shapeCheck<Schema extends z.ZodMiniType>(schema: Schema): ShapeC
     throw new ShapeError([...path, ...(issue?.path ?? [])], issue?.message ?? 'is not valid');
   };
 }
-
-export const asRecord = shapeCheck(z.looseObject({}));

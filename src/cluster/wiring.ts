@@ -70,3 +70,6 @@ export function describeItem({ type, name, value }: WiringItem): string {
   if (type === 'search') return `search ${name}`;
   return type === 'option' && value ? `${name}: ${value}` : name;
 }
+
+/** A variable is named once, however many containers have it. */
+export const describeWiring = (wiring: Wiring): string[] => [...new Set([...wiring.values()].map(describeItem))];

@@ -8,8 +8,6 @@ import { dotsIn, newTally, type Tallies, type Tally } from './tally.ts';
 const MAX_SUFFIXES_A_NAME = 6;
 const MAX_SHAPES = 1000;
 
-export const isShape = (name: string): boolean => name.startsWith('*');
-
 export class Shapes {
   readonly tallies: Tallies = new Map();
   readonly searchList: SearchList;

@@ -97,7 +97,6 @@ export type EnvVar = z.input<typeof envVar>;
 /** A probe or a lifecycle hook. */
 export type Handler = z.input<typeof handler>;
 export type Container = z.input<typeof container>;
-export type Volume = z.input<typeof volume>;
 /** A Pod, or the pod template of a workload. */
 export type Pod = z.input<typeof podSchema>;
 
