@@ -48,8 +48,8 @@ export function isTooLarge({ containers, env, variables }: Settings): boolean {
 /** A label or an annotation can hold a name too. Node facts cannot, and differ from one pass to the next. */
 function withMetadataValue(pod: Pod, variable: EnvVar): EnvVar {
   const fieldPath = variable.valueFrom?.fieldRef?.fieldPath;
-  const value = fieldPath && !fieldPath.includes(NODE_FACT_PREFIX) && metadataValue(pod, fieldPath);
-  return value ? { name: variable.name, value } : variable;
+  const value = fieldPath && metadataValue(pod, fieldPath);
+  return value && !fieldPath.includes(NODE_FACT_PREFIX) ? { name: variable.name, value } : variable;
 }
 
 export function viewContainers(subject: Subject, settings: Settings): ContainerView[] {
@@ -64,6 +64,7 @@ export function viewContainers(subject: Subject, settings: Settings): ContainerV
     const { container, path, init } = one;
     const data = new ContainerData();
     if (volumes) for (const use of dataUses(container, volumes)) data.add(use, surroundings, budget);
+    const env = container.env?.map((variable) => withMetadataValue(pod, variable)) ?? [];
     const view: ContainerView = {
       container,
       path,
@@ -73,13 +74,13 @@ export function viewContainers(subject: Subject, settings: Settings): ContainerV
       knownImage: settings.knownImages ? findKnownImage(container.image) : undefined,
       described: placed?.get(one),
       plan: NO_VARIABLES,
-      env: container.env?.map((variable) => withMetadataValue(pod, variable)) ?? [],
+      env,
     };
     if (view.skipped || !getsVariables) return view;
 
     view.plan = planVariables(pod, settings, view);
     for (const { variable, index } of view.plan.added.toReversed()) {
-      view.env = view.env.toSpliced(index, 0, withMetadataValue(pod, variable));
+      env.splice(index, 0, withMetadataValue(pod, variable));
       for (const use of keyUses(variable)) data.add(use, surroundings, budget);
     }
     return view;

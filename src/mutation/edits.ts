@@ -24,24 +24,31 @@ export const append = (path: Path, items: readonly unknown[]): Edit => insert(pa
 
 type Parent = Record<string | number, unknown>;
 
-interface Patch {
-  object: object;
-  operations: Operation[];
-  /** The objects and lists that the patch adds, by pointer. */
-  made: Map<string, unknown>;
-  /** For each list, the `index` of every item that has been inserted. */
-  inserted: Map<string, number[]>;
-}
-
-/** An object or list that an edit goes into. One that is `isNew` is part of the patch, and is filled in directly. */
+/** An object or list that an edit goes into. One that `isNew` is part of the patch, and is filled in directly. */
 interface Place {
   value: unknown;
   pointer: string;
   isNew: boolean;
+  children: Map<string | number, Place> | undefined;
+  /** For a list, the `index` of every item that has been inserted. */
+  inserted: number[];
 }
 
+interface Patch {
+  root: Place;
+  operations: Operation[];
+}
+
+const newPlace = (value: unknown, pointer: string, isNew: boolean): Place => ({
+  value,
+  pointer,
+  isNew,
+  children: undefined,
+  inserted: [],
+});
+
 export function toOperations(object: object, edits: readonly Edit[]): Operation[] {
-  const patch: Patch = { object, operations: [], made: new Map(), inserted: new Map() };
+  const patch: Patch = { root: newPlace(object, '', false), operations: [] };
   // Members first, while the indexes in their paths still hold.
   for (const edit of edits) if (edit.kind !== 'insert') editMember(patch, edit);
   for (const edit of edits) if (edit.kind === 'insert') editList(patch, edit);
@@ -58,35 +65,39 @@ function editMember(patch: Patch, edit: MemberEdit): void {
 }
 
 function editList(patch: Patch, { path, index, items }: ListEdit): void {
-  const { value: list, pointer, isNew } = ensurePath(patch, path, 'list');
-  const earlier = patch.inserted.get(pointer) ?? [];
-  patch.inserted.set(pointer, earlier);
-  let position = Math.max(index, 0) + earlier.filter((other) => other <= index).length;
-  for (const value of items) {
-    if (isNew) (list as unknown[]).splice(position, 0, value);
-    else patch.operations.push({ op: 'add', path: `${pointer}/${index === Infinity ? '-' : position}`, value });
-    earlier.push(index);
+  const { value, pointer, isNew, inserted } = ensurePath(patch, path, 'list');
+  const list = value as unknown[];
+  let position = Math.max(index, 0) + inserted.filter((other) => other <= index).length;
+  for (const item of items) {
+    if (!isNew)
+      patch.operations.push({ op: 'add', path: `${pointer}/${index === Infinity ? '-' : position}`, value: item });
+    else if (position < list.length) list.splice(position, 0, item);
+    else list.push(item);
+    inserted.push(index);
     position++;
   }
 }
 
-/** Follows a path of podwire's own field names, and makes what is missing, null or an empty list on the way. */
-function ensurePath({ object, operations, made }: Patch, path: Path, end: 'object' | 'list'): Place {
-  const place: Place = { value: object, pointer: '', isNew: false };
-  path.forEach((key, index) => {
-    const parent = place.value as Parent;
-    place.pointer += `/${key}`;
-    place.value = parent[key];
-    if (place.value != null && !(Array.isArray(place.value) && place.value.length === 0)) return;
-
-    place.value = made.get(place.pointer);
-    if (place.value === undefined) {
-      place.value = end === 'list' && index === path.length - 1 ? [] : {};
-      made.set(place.pointer, place.value);
-      if (place.isNew) parent[key] = place.value;
-      else operations.push({ op: 'add', path: place.pointer, value: place.value });
-    }
-    place.isNew = true;
-  });
+/** Follows a path of podwire's own field names. */
+function ensurePath({ root, operations }: Patch, path: Path, end: 'object' | 'list'): Place {
+  let place = root;
+  let left = path.length;
+  for (const key of path) {
+    const type = --left === 0 ? end : 'object';
+    place = place.children?.get(key) ?? addChild(place, key, type, operations);
+  }
   return place;
+}
+
+/** Makes the child if it is missing, null or an empty list. */
+function addChild(parent: Place, key: string | number, type: 'object' | 'list', operations: Operation[]): Place {
+  const child = newPlace((parent.value as Parent)[key], `${parent.pointer}/${key}`, parent.isNew);
+  (parent.children ??= new Map()).set(key, child);
+  if (child.value != null && !(Array.isArray(child.value) && child.value.length === 0)) return child;
+
+  child.value = type === 'list' ? [] : {};
+  child.isNew = true;
+  if (parent.isNew) (parent.value as Parent)[key] = child.value;
+  else operations.push({ op: 'add', path: child.pointer, value: child.value });
+  return child;
 }

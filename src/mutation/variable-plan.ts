@@ -38,14 +38,20 @@ type Placement = { cause: string } & (
 
 type Unmet = 'reference-missing' | 'reference-order';
 
+/** A node fact has no value while node facts are off. */
+function isDefined(name: string, { variables, nodeFacts }: Settings): boolean {
+  const variable = variables.get(name);
+  return variable !== undefined && (!variable.fact || nodeFacts.enabled);
+}
+
 function definitionOf(name: string, settings: Settings, { described }: ContainerView): EnvVar | undefined {
   if (settings.service.variables.has(name)) {
     const text = described?.get(name);
     return text === undefined ? undefined : { name, value: escapeDollars(text) };
   }
-  const variable = settings.variables.get(name);
-  if (!variable || (variable.fact && !settings.nodeFacts.enabled)) return undefined;
-  return name === CLUSTER_DOMAIN ? { name, value: settings.clusterDomain } : { name, ...variable.definition };
+  if (!isDefined(name, settings)) return undefined;
+  if (name === CLUSTER_DOMAIN) return { name, value: settings.clusterDomain };
+  return { name, ...settings.variables.get(name)?.definition };
 }
 
 /** Gives the function that places a variable, once, after placing those that it refers to. */
@@ -124,7 +130,7 @@ export function planVariables(pod: Pod, settings: Settings, view: ContainerView)
   const unread = view.data.unreadEnvFrom;
   for (const name of settings.env) {
     // The rule service-description gives those that annotations describe.
-    if (settings.service.variables.has(name) || !definitionOf(name, settings, view)) continue;
+    if (settings.service.variables.has(name) || !isDefined(name, settings)) continue;
     // Any of them might hide one from `envFrom`. The pod gets those that it may need to start.
     const mayHide = unread && !DEFAULT_VARIABLES.includes(name) && !settings.askedVariables.includes(name);
     if (mayHide && place(name).is === 'added') leftOut.set(name, configMapUnread(unread));

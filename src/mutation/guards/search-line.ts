@@ -63,14 +63,15 @@ export function fitSearches(subject: Subject, missing: readonly Setting<string>[
       domain.length > MAX_DOMAIN_LENGTH ||
       own.length + fitted.added.length >= API_MAX_SEARCHES ||
       apiCharacters + cost > API_MAX_CHARACTERS;
-    const overMusl = !line.has(domain) && lineCharacters + cost > MUSL_MAX_CHARACTERS;
+    const isRepeat = line.has(domain);
+    const overMusl = !isRepeat && lineCharacters + cost > MUSL_MAX_CHARACTERS;
     if (overApi || (overMusl && search.source !== 'annotation')) {
       fitted.leftOut.push(domain);
       warnOnce(fitted, overApi ? 'search-over-api-limit' : 'search-over-musl-limit', domain);
       continue;
     }
     if (overMusl) warnOnce(fitted, 'search-line-too-long', domain);
-    if (!line.has(domain)) lineCharacters += cost;
+    if (!isRepeat) lineCharacters += cost;
     apiCharacters += cost;
     fitted.added.push(search);
   }

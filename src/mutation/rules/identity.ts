@@ -62,7 +62,13 @@ function choicesBehind(
 
 /** One edit for each place in the list. */
 function insertions(path: Path, { added }: VariablePlan): Edit[] {
-  const runs = new Map<number, EnvVar[]>();
-  for (const { variable, index } of added) runs.set(index, [...(runs.get(index) ?? []), variable]);
-  return [...runs].map(([index, variables]) => insert(path, index, variables));
+  const edits: Edit[] = [];
+  let run: EnvVar[] = [];
+  added.forEach(({ variable, index }, position) => {
+    run.push(variable);
+    if (index === added[position + 1]?.index) return;
+    edits.push(insert(path, index, run));
+    run = [];
+  });
+  return edits;
 }
