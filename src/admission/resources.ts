@@ -1,7 +1,5 @@
 // The kinds that `--lookups` reads, and what is kept of each. Secrets are never among them.
 
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { path } from '../kube/client.ts';
 import { aMode } from '../mutation/annotations/readers.ts';
 import { type ScannedData, scanDataInSteps } from '../mutation/guards/scan-data.ts';
@@ -11,25 +9,19 @@ import { type NamespaceSummary, summarizeNamespace } from '../pod/namespace.ts';
 import { optOut } from '../pod/opt-in.ts';
 import type { Metadata } from '../pod/schema.ts';
 import type { Resource } from './object-cache.ts';
+import { createTimeSlicer } from './time-slices.ts';
 
 type KubeObject = { metadata: Metadata };
 
 /** Two bytes a character, at worst. */
 const jsonBytes = (summary: unknown): number => 2 * JSON.stringify(summary).length;
 
-/** Scans take turns: however many are under way, other reviews wait for one step at most. */
-const oneAtATime = pLimit(1);
+const runInSlices = createTimeSlicer();
 
 export const CONFIG_MAPS: Resource<KubeObject, ScannedData> = {
   kind: 'ConfigMap',
   path: (name, namespace) => path`/api/v1/namespaces/${namespace}/configmaps/${name}`,
-  async summarize(object) {
-    const scan = scanDataInSteps(object, 'ConfigMap');
-    for (let step = scan.next(); ; step = scan.next()) {
-      if (step.done) return step.value;
-      await oneAtATime(nextTurn);
-    }
-  },
+  summarize: (object) => runInSlices(scanDataInSteps(object, 'ConfigMap')),
   bytesOf: ({ bytes }) => bytes,
 };
 

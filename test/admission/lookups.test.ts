@@ -126,7 +126,10 @@ describe('ConfigMaps', () => {
     expect((await review('/check', deploymentOf(podOf()))).warnings).toEqual([expect.stringContaining('settings')]);
   });
 
-  test('other work runs after each step of a scan, also when several are under way', async () => {
+  test('other work runs after each slow step of a scan, also when several are under way', async () => {
+    let now = performance.now();
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 20));
+    onTestFinished(() => clock.mockRestore());
     const large = { metadata: {}, data: { text: 'db.data.svc '.repeat(20_000) } };
     const steps = [...scanDataInSteps(large, 'ConfigMap')].length;
     let turns = 0;

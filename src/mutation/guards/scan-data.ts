@@ -30,7 +30,7 @@ const MAX_BYTES = 2 * 1024 * 1024;
 /** About what a string in a collection costs besides its characters. */
 const ENTRY_BYTES = 100;
 
-/** Another review takes several turns of the event loop, and waits for one step in each. */
+/** Nothing else runs during a step. */
 const STEP_LENGTH = 4 * 1024;
 
 /** More than two cut words, a name, and the text round it that tells what it is. */
