@@ -56,7 +56,7 @@ function mountedKeys(items: Items, subPath: string): string[] | undefined {
 
 type Projection = Reference & { kind: DataKind; items?: Items };
 
-/** What each volume holds that is worth reading, by the volume's name. */
+/** The volumes that hold something worth reading, by name. */
 export type Volumes = ReadonlyMap<Maybe<string>, Projection[]>;
 
 export function volumesOf({ spec }: Pod): Volumes {
@@ -73,7 +73,7 @@ export function volumesOf({ spec }: Pod): Volumes {
       add('ConfigMap', source.configMap);
       add('Secret', source.secret);
     }
-    volumes.set(name, held);
+    if (held.length > 0) volumes.set(name, held);
   }
   return volumes;
 }
