@@ -1,5 +1,5 @@
 // `node bench/soak.js [MINUTES]`: full load on loopback with look-ups on, while the configuration, the certificate and
-// ConfigMaps keep changing. Ends with an error if a review or a look-up fails, or a change is not loaded.
+// ConfigMaps keep changing. Ends with an error if a review or a look-up fails, a change is not loaded, or memory grows.
 import { readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { developmentPair } from '../dist/development.js';
@@ -10,13 +10,20 @@ import { MACHINE, scratch, startPodwire } from './support/servers.js';
 
 const MINUTES = Number(process.argv[2] ?? 10);
 const ROUNDS_A_MINUTE = 12;
+/** Of resident memory, from the highest in the first third of the run to the highest after it. */
+const MAX_GROWTH = 1.05;
+
+/** With these in each ConfigMap the cache is full within the first minute, so that what grows later is a leak. */
+const VARIABLES = Object.fromEntries(Array.from({ length: 50 }, (_, index) => [`SETTING_${index}`, `value-${index}`]));
 
 // Not the pair of the stand-in for the API server, which must stay trusted.
 const certificates = join(scratch, 'serving');
 const files = await developmentPair(certificates);
 const config = join(scratch, 'config.yaml');
 writeFileSync(config, '');
-const flags = await stubCluster({ '/api/v1/namespaces': namespaces(100) }, changingConfigMaps);
+const flags = await stubCluster({ '/api/v1/namespaces': namespaces(100) }, (path) =>
+  changingConfigMaps(path, VARIABLES),
+);
 const kubeconfig = flags[flags.indexOf('--kubeconfig') + 1];
 const server = await startPodwire([
   '--tls-cert',
@@ -60,3 +67,6 @@ await server.stop();
 console.log(MACHINE);
 console.table(rows);
 if (unread > 0) throw new Error(`${unread} look-ups failed, ${late} of them by a timeout`);
+const resident = rows.map((row) => row['resident MiB']);
+const [early, highest] = [Math.max(...resident.slice(0, Math.ceil(rows.length / 3))), Math.max(...resident)];
+if (highest > early * MAX_GROWTH) throw new Error(`resident memory grew from ${early} to ${highest} MiB`);

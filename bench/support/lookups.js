@@ -41,8 +41,11 @@ export function settings(bytes, seed = '') {
   return text;
 }
 
-export const configMap = (resourceVersion, text) =>
-  JSON.stringify({ metadata: { resourceVersion: String(resourceVersion) }, data: { 'settings.yaml': text } });
+export const configMap = (resourceVersion, text, otherData = {}) =>
+  JSON.stringify({
+    metadata: { resourceVersion: String(resourceVersion) },
+    data: { 'settings.yaml': text, ...otherData },
+  });
 
 /** The small review's pod, with these ConfigMaps mounted, and with a controller of that name or none. */
 export function podUsing(configMaps, controller) {
@@ -75,8 +78,8 @@ export const countLookups = (server, results = 'missing|forbidden|timeout|too-la
 let changes = 0;
 
 /** For `stubCluster`: every ConfigMap exists, has 8 kB, and has changed since it was last read. */
-export const changingConfigMaps = (path) =>
-  path.includes('/configmaps/') ? configMap(++changes, settings(8000, `v${changes}-`)) : undefined;
+export const changingConfigMaps = (path, otherData) =>
+  path.includes('/configmaps/') ? configMap(++changes, settings(8000, `v${changes}-`), otherData) : undefined;
 
 let rollouts = 0;
 
