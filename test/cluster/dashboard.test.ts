@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { folderWith } from '../support/program.ts';
 import { api, dryRun, install, kubectl, namespace, pod, podsIn, ROOT, uninstall } from './lab.ts';
-import { CONSUL, emptyConsul, NGINX, paperPod } from './registering.ts';
+import { CONSUL, NGINX, paperPod, uninstallWithRegistrar } from './registering.ts';
 
 /** Scrapes these pods each second, with the labels that the Prometheus Operator gives. Returns a function that queries. */
 async function startPrometheus(pods) {
@@ -59,11 +59,7 @@ const DAY = 86_400_000;
 
 test('every panel has data, and shows what happened', async () => {
   await uninstall();
-  onTestFinished(async () => {
-    await uninstall();
-    await kubectl('delete', 'lease', 'podwire-register-consul-catalog', '-n', 'podwire', '--ignore-not-found');
-    await emptyConsul();
-  });
+  onTestFinished(uninstallWithRegistrar);
   const register = { url: `consul-catalog://${CONSUL}`, replicas: 1 };
   await install({ dashboard: { enabled: true }, replicas: 1, register });
   await kubectl('rollout', 'status', 'deployment/podwire-register', '-n', 'podwire', '--timeout', '120s');

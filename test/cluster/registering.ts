@@ -3,7 +3,7 @@ import { Resolver } from 'node:dns/promises';
 import { expect } from 'vitest';
 import { described, podStatus } from '../registrar/objects.ts';
 import { consulAt } from '../registrar/registries/consul/consul.ts';
-import { api, install, isReady, kubectl, lab, NODE, output, PROBE, pod, podsIn, until } from './lab.ts';
+import { api, install, isReady, kubectl, lab, NODE, output, PROBE, pod, podsIn, uninstall, until } from './lab.ts';
 
 export const CONSUL = `${NODE.ip}:8500`;
 export const consul = consulAt(CONSUL);
@@ -19,6 +19,13 @@ export const registrarPods = () => podsIn('podwire', 'app.kubernetes.io/componen
 export async function installRegistrar(register, kind) {
   await install({ register });
   await kubectl('rollout', 'status', `${kind}/podwire-register`, '--namespace', 'podwire', '--timeout', '120s');
+}
+
+/** The registrar's Lease and entries outlive an uninstall, and would meet the next test. */
+export async function uninstallWithRegistrar() {
+  await uninstall();
+  await kubectl('delete', 'lease', 'podwire-register-consul-catalog', '-n', 'podwire', '--ignore-not-found');
+  await emptyConsul();
 }
 
 /** As a crash does: the process gets no chance to tidy up. */

@@ -18,7 +18,16 @@ import {
   waitForRollout,
   webhookPods,
 } from './lab.ts';
-import { CONSUL, consul, emptyConsul, expectInstances, NGINX, paperPod, pathOf, registrarPods } from './registering.ts';
+import {
+  CONSUL,
+  consul,
+  expectInstances,
+  NGINX,
+  paperPod,
+  pathOf,
+  registrarPods,
+  uninstallWithRegistrar,
+} from './registering.ts';
 import { steadyStream } from './stream.ts';
 
 const RELEASED_CHART = join(process.env.RELEASE_FOLDER, 'manifests/chart');
@@ -76,11 +85,7 @@ async function stored() {
 
 test('helm upgrade refuses no pod, and takes over the Secret and the Consul entries unchanged, as does helm rollback', async () => {
   await uninstall();
-  onTestFinished(async () => {
-    await uninstall();
-    await kubectl('delete', 'lease', 'podwire-register-consul-catalog', '-n', 'podwire', '--ignore-not-found');
-    await emptyConsul();
-  });
+  onTestFinished(uninstallWithRegistrar);
   const register = { url: `consul-catalog://${CONSUL}`, replicas: 1 };
   await helm(['install', 'podwire', RELEASED_CHART, '--create-namespace'], { image: { repository, tag }, register });
   await rolledOut();
