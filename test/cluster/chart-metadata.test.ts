@@ -161,7 +161,9 @@ test('as a subchart with an alias, a condition and globals it renders the same o
 
 test('a subchart says that its own namespace is never wired, in its notes and in what it renders', async () => {
   async function said(chart, values) {
-    const args = ['install', 'shop', chart, '-n', 'home', '--dry-run=client', '--render-subchart-notes', '-f', '-'];
+    // Even in this dry run Helm 3 asks the cluster who owns each object, and finds the other tests' podwire.
+    const dryRun = ['--dry-run=client', '--take-ownership'];
+    const args = ['install', 'shop', chart, '-n', 'home', ...dryRun, '--render-subchart-notes', '-f', '-'];
     return (await output('helm', args, JSON.stringify(values))).match(/^.*own namespace.*$/gm);
   }
   const inBoth = (text) => [`# ${text}`, text];
