@@ -24,6 +24,8 @@ const RULES: Rules = [
   ['service-description', serviceDescription],
 ];
 
+const GUARDED_RULES = RULES.filter(([, rule]) => [identity, serviceLinks, dns].includes(rule));
+
 /** One rule's warnings must not crowd out another's. */
 const MAX_WARNINGS_PER_RULE = 3;
 
@@ -36,16 +38,16 @@ const leftAlone = (decision: Decision): Mutation => ({
 
 /** What podwire does to a pod that is opted in. The webhook, `preview` and `audit` all ask here. */
 export function mutate(subject: Subject): Mutation {
+  const alone = whyLeftAlone(subject.pod);
+  if (alone) return leftAlone(alone);
   const { surroundings } = subject;
-  return mutateReadingSecrets(
-    surroundings?.secrets ? { ...subject, surroundings: { ...surroundings, secrets: undefined } } : subject,
-  );
+  const seen = surroundings?.secrets ? { ...subject, surroundings: { ...surroundings, secrets: undefined } } : subject;
+  return applyRules(RULES, seen, resolveSettings(seen));
 }
 
-/** The same, but reading the Secrets that the subject has, which the webhook cannot. */
-export function mutateReadingSecrets(subject: Subject): Mutation {
-  const alone = whyLeftAlone(subject.pod);
-  return alone ? leftAlone(alone) : applyRules(RULES, subject, resolveSettings(subject));
+/** What the guards would decide if they read the Secrets that the subject has, which the webhook cannot. */
+export function decideReadingSecrets(subject: Subject): Decision[] {
+  return whyLeftAlone(subject.pod) ? [] : applyRules(GUARDED_RULES, subject, resolveSettings(subject)).decisions;
 }
 
 /** The variables of the containers that `kubectl debug` adds. Nothing else in a running pod can change. */

@@ -5,7 +5,7 @@ import { describeEvidence } from '../pod/evidence.ts';
 import { readList } from '../pod/values.ts';
 import { withReferences } from '../pod/variables.ts';
 import type { Decision } from './decisions.ts';
-import { mutate, mutateReadingSecrets } from './mutate.ts';
+import { decideReadingSecrets, mutate } from './mutate.ts';
 import { resolveSettings } from './settings.ts';
 import type { Subject } from './types.ts';
 
@@ -51,9 +51,10 @@ export function findRisks(subject: Subject): Risk[] {
   // A name may stand in the spec and take only a part from a Secret, as `db-0.db.$(NAMESPACE)` can.
   const isHiddenName = (needed: number): boolean =>
     !mutate(subject).decisions.some(({ neededNdots = 0 }) => neededNdots >= needed);
-  const decisions = mutateReadingSecrets(subject).decisions.filter(({ evidence, neededNdots }) =>
+  const decisions = decideReadingSecrets(subject).filter(({ evidence, neededNdots }) =>
     neededNdots === undefined ? evidence?.kind === 'Secret' : isHiddenName(neededNdots),
   );
+  if (decisions.length === 0) return [];
   const variables = decisions.flatMap(({ rule, detail = [] }) => (rule === 'identity' ? detail : []));
   const env = withoutVariables(subject, variables);
   return decisions.flatMap((decision) => {

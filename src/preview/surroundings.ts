@@ -68,7 +68,7 @@ export function inputSurroundings(fallback: string | undefined): InputSurroundin
       namespaceNames,
       namespace: namespace === undefined ? undefined : stores.Namespace.in(undefined).get(namespace),
       configMaps: stores.ConfigMap.in(namespace),
-      // Looking for risks runs every rule a second time.
+      // Looking for risks runs the guards a second time.
       secrets: stores.Secret.isEmpty() ? undefined : stores.Secret.in(namespace),
       services: stores.Service.in(namespace),
     }),
